@@ -1,0 +1,33 @@
+cmake_minimum_required(VERSION 3.25)
+project(kronket VERSION 0.1.0 DESCRIPTION "A quantum circuit state simulator" LANGUAGES CXX)
+
+option(KRONKET_CUDA "Build the CUDA back end if the CUDA Toolkit is present" ON)
+option(KRONKET_OPENCL "Build the OpenCL back end if its headers and loader are present" ON)
+option(KRONKET_TESTS "Build the tests, examples and benchmarks" ${PROJECT_IS_TOP_LEVEL})
+option(KRONKET_WERROR "Treat compiler warnings as errors" OFF)
+
+if(PROJECT_IS_TOP_LEVEL AND NOT CMAKE_BUILD_TYPE AND NOT CMAKE_CONFIGURATION_TYPES)
+    set(CMAKE_BUILD_TYPE Release CACHE STRING "Build type" FORCE)
+endif()
+
+include(cmake/targets.cmake)
+include(cmake/dependencies.cmake)
+
+# One shared library holds every layer; each folder adds its own sources and public headers.
+add_library(kronket SHARED)
+add_library(kronket::kronket ALIAS kronket)
+kronket_configure(kronket)
+target_compile_features(kronket PUBLIC cxx_std_20)
+target_link_libraries(kronket PRIVATE fmt::fmt-header-only Eigen3::Eigen OpenMP::OpenMP_CXX)
+
+add_subdirectory(backends)
+add_subdirectory(gates)
+add_subdirectory(circuits)
+add_subdirectory(sim)
+add_subdirectory(cli)
+
+if(KRONKET_TESTS)
+    enable_testing()
+    add_subdirectory(examples)
+    add_subdirectory(tests)
+endif()

@@ -1,0 +1,13 @@
+kronket_public_headers()
+target_sources(kronket PRIVATE module.cpp)
+target_link_libraries(kronket PRIVATE ${CMAKE_DL_LIBS})
+
+add_subdirectory(compute)
+add_subdirectory(cpu)
+add_subdirectory(eigen)
+if(KRONKET_HAS_CUDA)
+    add_subdirectory(cuda)
+endif()
+if(KRONKET_HAS_OPENCL)
+    add_subdirectory(opencl)
+endif()

@@ -1,0 +1,74 @@
+// The device contract: storage for a state, and the primitives that the engine builds everything else on.
+#pragma once
+
+#include "backends/pass.hpp"
+#include "backends/registry.hpp"
+
+#include <cstdint>
+#include <memory>
+#include <span>
+#include <vector>
+
+namespace kronket::backends {
+
+/// Room for 2^capacity amplitudes, of which a state of `width` qubits uses the first 2^width.
+/// Calls take effect in order. Those that return nothing to the host may return before the device has finished.
+class Storage {
+public:
+    virtual ~Storage() = default;
+
+    virtual void run(const Pass& pass) = 0;
+    virtual void apply(const WideGate& gate, int width) = 0;
+
+    /// `source` is on the same device, in the same precision.
+    virtual void copy_from(const Storage& source, int width) = 0;
+
+    virtual void write(std::uint64_t first, std::span<const Complex> amplitudes) = 0;
+    virtual void gather(std::span<const std::uint64_t> indices, std::span<Complex> amplitudes) = 0;
+
+    /// Writes `factor` times the amplitudes to a buffer of this device, moving index bit `positions[j]` to bit j.
+    virtual void export_to(void* buffer, std::span<const int> positions, Complex factor) = 0;
+
+    /// The squared norm of each part of the state in which the bits under `kept`, packed, are `first`, `first` + 1, ...
+    /// Sums are in double and in a fixed order.
+    virtual void weights(int width, Mask kept, std::uint64_t first, std::span<double> sums) = 0;
+
+    /// For each draw, the index in its block of 2^block_qubits amplitudes at which the running squared norm passes
+    /// the draw's. Never an amplitude of zero. The draws are sorted.
+    virtual void locate(int block_qubits, std::span<const Draw> draws, std::span<std::uint64_t> indices) = 0;
+
+    /// For each mask in `signs`, the sum over i of conj(a[i ^ flip]) a[i], negated where i & mask has odd parity.
+    virtual void correlate(int width, Mask flip, std::span<const Mask> signs, std::span<Complex> sums) = 0;
+
+    /// Waits for the device.
+    virtual void finish() = 0;
+};
+
+/// Thread-safe. A Storage keeps what it needs of its device alive.
+class Device {
+public:
+    virtual ~Device() = default;
+
+    [[nodiscard]] virtual DeviceInfo info() const = 0;
+    [[nodiscard]] virtual std::uint64_t available_memory() const = 0;
+
+    /// How to plan for a state of `width` qubits. It must not depend on the thread count, or rounding would.
+    [[nodiscard]] virtual Shape shape(Precision precision, int width) const = 0;
+
+    /// The contents are unspecified.
+    /// @throws ResourceError if the allocation fails.
+    [[nodiscard]] virtual std::unique_ptr<Storage> allocate(Precision precision, int capacity) = 0;
+};
+
+/// What a back end offers. A module exports `extern "C" const Provider* kronket_provider()`.
+struct Provider {
+    /// @throws Error with the reason if there are none.
+    std::vector<DeviceInfo> (*devices)();
+    std::shared_ptr<Device> (*open)(const DeviceOptions& options);
+};
+
+[[nodiscard]] constexpr std::uint64_t amplitude_bytes(Precision precision) {
+    return precision == Precision::single ? 8 : 16;
+}
+
+} // namespace kronket::backends

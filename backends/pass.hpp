@@ -1,0 +1,88 @@
+// The work that a device is given. A qubit here is a bit position of an amplitude's index.
+#pragma once
+
+#include "backends/bits.hpp"
+
+#include <kronket/backend.hpp>
+
+#include <array>
+#include <vector>
+
+namespace kronket::backends {
+
+/// The sizes that a device wants its passes planned with.
+struct Shape {
+    int tile_qubits = 0;      ///< How many qubits a pass can target.
+    int stage_qubits = 0;     ///< How many of those a stage can target; at least 2.
+    int streaming_qubits = 0; ///< How many of the lowest positions every tile must hold for memory to stream.
+    int min_width = 0;        ///< Narrower states are padded with idle qubits. The same for every width.
+};
+
+/// Holds for the indices whose bits under `mask` equal `value`.
+struct Condition {
+    Mask mask = 0;
+    Mask value = 0;
+
+    bool operator==(const Condition&) const = default;
+};
+
+/// A factor on the amplitudes that meet a condition.
+struct Term {
+    Condition where;
+    Complex factor = 1;
+};
+
+struct Op {
+    enum class Kind {
+        phase,   ///< Applies the terms where `control` holds.
+        parity,  ///< Multiplies by coefficient 0 where the bits under `control.mask` have odd parity.
+        rotate,  ///< Applies the terms where the target is 1, then [[1, -t], [t, 1]]; t is coefficient 0. No control.
+        flip,    ///< X on the target, where `control` holds.
+        matrix1, ///< A 2x2 matrix on the target, row-major, where `control` holds.
+        matrix2  ///< A 4x4 matrix likewise; the first target is the low bit of its indices.
+    };
+
+    Kind kind = Kind::phase;
+    std::array<int, 2> targets{};
+    Condition control;
+    std::uint32_t first_term = 0;
+    std::uint32_t term_count = 0; ///< No term's mask holds a target or a control of its op.
+    std::uint32_t first_coefficient = 0;
+};
+
+/// A run of ops whose targets all lie in `qubits`.
+struct Stage {
+    Mask qubits = 0;
+    std::uint32_t first_op = 0;
+    std::uint32_t op_count = 0;
+};
+
+/// One trip through memory. Controls and terms may name any qubit; all masks use the positions before the pass.
+struct Pass {
+    int width = 0;
+    int filled_width = 0; ///< Amplitudes from 2^filled_width on count as 0 and are not read. The tile has those qubits.
+    Mask tile = 0;        ///< Exactly min(width, Shape::tile_qubits) qubits.
+    std::array<int, 64> destination{}; ///< Where the write-back puts each qubit of the tile, within the tile.
+    std::vector<Stage> stages;         ///< At least one.
+    std::vector<Op> ops;
+    std::vector<Term> terms;
+    std::vector<Complex> coefficients;
+};
+
+/// A matrix or a diagonal that is too wide for a pass, and takes a trip through memory of its own.
+struct WideGate {
+    static constexpr int max_targets = 10;
+
+    std::vector<int> targets; ///< The first is the low bit of an index into `entries`.
+    Condition control;
+    std::vector<Complex> entries;
+    bool diagonal = false;
+};
+
+/// A shot that has been narrowed down to one block of amplitudes.
+struct Draw {
+    std::uint64_t block = 0;
+    double weight = 0; ///< From the start of the block.
+};
+
+} // namespace kronket::backends

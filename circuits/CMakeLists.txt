@@ -1,0 +1,1 @@
+kronket_public_headers()

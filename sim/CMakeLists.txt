@@ -1,0 +1,2 @@
+kronket_public_headers()
+add_subdirectory(engine)

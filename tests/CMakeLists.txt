@@ -1,0 +1,19 @@
+find_package(doctest REQUIRED)
+
+add_library(kronket-test-support STATIC support/main.cpp)
+kronket_configure(kronket-test-support)
+target_link_libraries(kronket-test-support PUBLIC kronket doctest::doctest fmt::fmt)
+# The work happens in the library, so optimising the test code would only slow the build.
+target_compile_options(kronket-test-support PUBLIC -O0)
+
+# One doctest program, test-<name>, which is also one CTest test.
+function(kronket_add_tests name)
+    add_executable(test-${name} ${ARGN})
+    kronket_configure(test-${name})
+    target_link_libraries(test-${name} PRIVATE kronket-test-support)
+    add_test(NAME ${name} COMMAND test-${name})
+endfunction()
+
+foreach(area gates circuits engine compute sim cli)
+    add_subdirectory(${area})
+endforeach()
