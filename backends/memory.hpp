@@ -3,11 +3,16 @@
 
 #include <cstdint>
 #include <string>
+#include <string_view>
 
 namespace kronket::backends {
 
 /// The bytes that this process can still take, within any container and address-space limit.
-[[nodiscard]] std::uint64_t available_host_memory();
+/// Tests pass another `root`, under which /proc and /sys are then read.
+[[nodiscard]] std::uint64_t available_host_memory(const std::string& root = "");
+
+/// @throws ResourceError if `bytes` are not available, in a sentence that starts "`what` needs".
+void require_host_memory(double bytes, std::string_view what);
 
 /// "64 GiB". A double, because the size of a state that is refused may pass 2^64.
 [[nodiscard]] std::string format_bytes(double bytes);

@@ -1,0 +1,1 @@
+target_sources(kronket PRIVATE state_vector.cpp)
