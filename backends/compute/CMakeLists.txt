@@ -1,0 +1,1 @@
+target_sources(kronket PRIVATE host_products.cpp)

@@ -1,0 +1,1 @@
+kronket_add_tests(operator operator_test.cpp)

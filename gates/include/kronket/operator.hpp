@@ -37,9 +37,29 @@ public:
     [[nodiscard]] Complex operator()(std::size_t row, std::size_t column) const;
 
     [[nodiscard]] Operator adjoint() const;
+    [[nodiscard]] Complex trace() const;
+
+    /// Whether every entry of its product with its adjoint is within `tolerance` of the identity's.
     [[nodiscard]] bool is_unitary(double tolerance = 1e-10) const;
 
+    /// Acts only where `num_controls` new low qubits are all 1, so the controls are its first operands.
+    /// @throws InputError if `num_controls` is negative; ResourceError if the result cannot fit in memory.
+    [[nodiscard]] Operator controlled(int num_controls = 1) const;
+
+    /// An operator on `num_qubits` qubits: this one with its qubit j on `qubits[j]`, and the identity on the others.
+    /// @throws InputError unless `qubits` are distinct, in range and as many as this operator's.
+    [[nodiscard]] Operator embedded(const std::vector<int>& qubits, int num_qubits) const;
+
+    /// The product with a column of amplitudes.
+    /// @throws InputError unless there are dimension() of them.
+    [[nodiscard]] std::vector<Complex> apply(const std::vector<Complex>& amplitudes) const;
+
+    /// Exact equality; distance() allows for rounding.
+    bool operator==(const Operator& other) const = default;
+
 private:
+    Operator(int num_qubits, std::vector<Complex> entries);
+
     int num_qubits_ = 0;
     std::vector<Complex> entries_ = {1.0};
 };
@@ -54,5 +74,16 @@ private:
 /// kron(a, gate) for a one-qubit `gate`.
 /// @throws InputError if `gate` is not 2 by 2.
 [[nodiscard]] Operator kron_2x2(const Operator& a, const Operator& gate);
+
+/// @throws InputError if their sizes differ.
+[[nodiscard]] Operator operator+(const Operator& a, const Operator& b);
+[[nodiscard]] Operator operator-(const Operator& a, const Operator& b);
+
+[[nodiscard]] Operator operator*(Complex factor, const Operator& a);
+[[nodiscard]] Operator operator*(const Operator& a, Complex factor);
+
+/// The Frobenius norm of a - b.
+/// @throws InputError if their sizes differ.
+[[nodiscard]] double distance(const Operator& a, const Operator& b);
 
 } // namespace kronket

@@ -1,0 +1,97 @@
+// Plain loops for small products, Eigen and OpenMP for large ones.
+#include "backends/compute/host_products.hpp"
+
+#include <Eigen/Core>
+
+#include <array>
+
+namespace kronket::compute::host {
+namespace {
+
+// Even a parallel region that stays on one thread costs more than a whole 4 by 4 product.
+template <class Body>
+void for_each_row(std::size_t rows, std::size_t entries, const Body& body) {
+    constexpr std::size_t parallel_entries = std::size_t{1} << 16;
+    if (entries < parallel_entries) {
+        for (std::size_t row = 0; row < rows; ++row) {
+            body(row);
+        }
+        return;
+    }
+#pragma omp parallel for schedule(static)
+    for (std::size_t row = 0; row < rows; ++row) {
+        body(row);
+    }
+}
+
+template <std::size_t side, class T>
+void small_dot(const T* a, const T* b, T* out) {
+    for (std::size_t row = 0; row < side; ++row) {
+        std::array<T, side> sums{};
+        for (std::size_t inner = 0; inner < side; ++inner) {
+            for (std::size_t column = 0; column < side; ++column) {
+                sums[column] += multiply(a[row * side + inner], b[inner * side + column]);
+            }
+        }
+        std::copy(sums.begin(), sums.end(), out + row * side);
+    }
+}
+
+} // namespace
+
+template <class T>
+void dot(Dense<T> a, Dense<T> b, T* out) {
+    const bool square = a.rows == a.columns && a.rows == b.columns;
+    if (square && a.rows == 2) {
+        small_dot<2>(a.data, b.data, out);
+    } else if (square && a.rows == 4) {
+        small_dot<4>(a.data, b.data, out);
+    } else {
+        using Matrix = Eigen::Matrix<T, Eigen::Dynamic, Eigen::Dynamic, Eigen::RowMajor>;
+        Eigen::Map<Matrix>(out, a.rows, b.columns).noalias() =
+            Eigen::Map<const Matrix>(a.data, a.rows, a.columns) * Eigen::Map<const Matrix>(b.data, b.rows, b.columns);
+    }
+}
+
+template <class T>
+void kron(Dense<T> a, Dense<T> b, T* out) {
+    const std::size_t columns = a.columns * b.columns;
+    for_each_row(a.rows * b.rows, a.rows * b.rows * columns, [=](std::size_t row) {
+        const T* a_row = a.data + row / b.rows * a.columns;
+        const T* b_row = b.data + row % b.rows * b.columns;
+        T* next = out + row * columns;
+        for (std::size_t high = 0; high < a.columns; ++high) {
+            const T factor = a_row[high];
+            for (std::size_t low = 0; low < b.columns; ++low) {
+                *next++ = multiply(factor, b_row[low]);
+            }
+        }
+    });
+}
+
+template <class T>
+void kron_2x2(Dense<T> a, const T* gate, T* out) {
+    const std::array<T, 4> entries = {gate[0], gate[1], gate[2], gate[3]};
+    for_each_row(a.rows, 4 * a.rows * a.columns, [=](std::size_t row) {
+        T* upper = out + 4 * row * a.columns;
+        T* lower = upper + 2 * a.columns;
+        for (std::size_t column = 0; column < a.columns; ++column) {
+            const T factor = a.data[row * a.columns + column];
+            upper[2 * column] = multiply(factor, entries[0]);
+            upper[2 * column + 1] = multiply(factor, entries[1]);
+            lower[2 * column] = multiply(factor, entries[2]);
+            lower[2 * column + 1] = multiply(factor, entries[3]);
+        }
+    });
+}
+
+// NOLINTBEGIN(bugprone-macro-parentheses): T is a type.
+#define KRONKET_INSTANTIATE(T)                                                                                         \
+    template void dot(Dense<T>, Dense<T>, T*);                                                                         \
+    template void kron(Dense<T>, Dense<T>, T*);                                                                        \
+    template void kron_2x2(Dense<T>, const T*, T*);
+// NOLINTEND(bugprone-macro-parentheses)
+
+KRONKET_INSTANTIATE(std::complex<double>)
+
+} // namespace kronket::compute::host
