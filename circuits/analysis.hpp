@@ -1,0 +1,27 @@
+// What can be known of a circuit without simulating it.
+#pragma once
+
+#include <kronket/circuit.hpp>
+
+#include <cstdint>
+#include <map>
+#include <string>
+
+namespace kronket::circuits {
+
+struct Analysis {
+    int entangled_qubits = 0;     ///< At most so many qubits meet a gate on several qubits, swaps included.
+    bool measures = false;        ///< Whether it may measure at all.
+    bool measures_midway = false; ///< Whether an Execution may yield `measure` or `reset`.
+
+    /// False if the path depends on a measurement or an unbound parameter; each statement then counts once.
+    bool exact = true;
+    std::uint64_t depth = 0;                          ///< In gates as called, measurements and resets.
+    std::map<std::string, std::uint64_t> gate_counts; ///< By the name called; also "measure" and "reset".
+};
+
+/// Runs the classical part, so most faults and passed limits show here, before any state is allocated.
+/// `bindings` may be incomplete.
+[[nodiscard]] Analysis analyze(const Circuit& circuit, const Bindings& bindings = {});
+
+} // namespace kronket::circuits

@@ -1,0 +1,28 @@
+// Well-known circuits. None of them measures.
+#pragma once
+
+#include <kronket/circuit.hpp>
+
+#include <cstdint>
+#include <vector>
+
+namespace kronket::library {
+
+/// (|0...0> + |1...1>) / sqrt 2.
+[[nodiscard]] Circuit ghz(int num_qubits);
+
+/// |j> to the sum over k of exp(2 pi i j k / N) |k> / sqrt N, final swaps included.
+[[nodiscard]] Circuit qft(int num_qubits);
+
+/// Searches for the `marked` basis states. A negative `iterations` picks the number that makes them likeliest.
+[[nodiscard]] Circuit grover(int num_qubits, const std::vector<std::uint64_t>& marked, int iterations = -1);
+
+/// Estimates phi in `unitary` |psi> = exp(2 pi i phi) |psi>, where `prepare` makes |psi>.
+/// The `num_digits` lowest qubits end holding phi times 2^num_digits; |psi> is on those above.
+[[nodiscard]] Circuit phase_estimation(int num_digits, const Gate& unitary, const Circuit& prepare);
+
+/// `depth` layers, each a random one-qubit gate on every qubit and then cx on random pairs.
+/// One seed gives one circuit on every platform.
+[[nodiscard]] Circuit random(int num_qubits, int depth, std::uint64_t seed);
+
+} // namespace kronket::library
