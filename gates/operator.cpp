@@ -22,15 +22,11 @@ std::vector<Complex> zeros(long long num_qubits) {
     if (num_qubits < 0) {
         throw InputError(fmt::format("an operator cannot act on {} qubits", num_qubits));
     }
-    // Asking the system costs more than building a small operator does.
+    // Wording the message costs more than building a small operator does.
     constexpr int unchecked_qubits = 9;
     if (num_qubits > unchecked_qubits) {
-        const double needed = sizeof(Complex) * std::pow(4.0, static_cast<double>(num_qubits));
-        const auto available = static_cast<double>(backends::available_host_memory());
-        if (needed > available) {
-            throw ResourceError(fmt::format("an operator on {} qubits needs {}, but the host has {} free", num_qubits,
-                                            backends::format_bytes(needed), backends::format_bytes(available)));
-        }
+        backends::require_host_memory(sizeof(Complex) * std::pow(4.0, static_cast<double>(num_qubits)),
+                                      fmt::format("an operator on {} qubits", num_qubits));
     }
     return std::vector<Complex>(std::size_t{1} << (2 * num_qubits));
 }

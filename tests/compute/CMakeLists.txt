@@ -1,1 +1,6 @@
 kronket_add_tests(operator operator_test.cpp)
+
+if(KRONKET_HAS_OPENCL)
+    kronket_add_tests(opencl-runtime opencl_runtime_test.cpp)
+    target_link_libraries(test-opencl-runtime PRIVATE kronket-opencl)
+endif()

@@ -1,0 +1,82 @@
+// An entry is its whole key, the binary's checksum and the binary, since drivers crash on a damaged or foreign binary.
+#include "backends/opencl/program_cache.hpp"
+
+#include <cstdlib>
+#include <fmt/format.h>
+#include <fstream>
+#include <random>
+#include <sstream>
+
+namespace kronket::backends::opencl {
+namespace {
+
+std::string digest(std::string_view bytes) {
+    return fmt::format("{:016x}", std::hash<std::string_view>()(bytes));
+}
+
+std::string header(std::string_view key, std::string_view binary) {
+    return fmt::format("{}\n{}\n{}\n", key.size(), key, digest(binary));
+}
+
+std::filesystem::path environment_path(const char* name) {
+    const char* value = std::getenv(name);
+    return value != nullptr ? value : "";
+}
+
+} // namespace
+
+std::filesystem::path ProgramCache::default_folder() {
+    if (std::getenv("KRONKET_CACHE_DIR") != nullptr) {
+        return environment_path("KRONKET_CACHE_DIR");
+    }
+    if (const auto caches = environment_path("XDG_CACHE_HOME"); caches.is_absolute()) {
+        return caches / "kronket";
+    }
+    const auto home = environment_path("HOME");
+    return home.is_absolute() ? home / ".cache" / "kronket" : std::filesystem::path();
+}
+
+std::filesystem::path ProgramCache::entry(std::string_view key) const {
+    return folder_ / fmt::format("opencl-{}.bin", digest(key));
+}
+
+std::optional<ProgramCache::Binary> ProgramCache::load(std::string_view key) const {
+    std::error_code ignored;
+    if (folder_.empty() || !std::filesystem::is_regular_file(entry(key), ignored)) {
+        return std::nullopt;
+    }
+    std::ostringstream stream;
+    stream << std::ifstream(entry(key), std::ios::binary).rdbuf();
+    const std::string_view contents = stream.view();
+    const std::size_t header_size = header(key, "").size();
+    if (contents.size() <= header_size) {
+        return std::nullopt;
+    }
+    const auto binary = contents.substr(header_size);
+    if (!contents.starts_with(header(key, binary))) {
+        return std::nullopt;
+    }
+    return Binary(binary.begin(), binary.end());
+}
+
+void ProgramCache::store(std::string_view key, const Binary& binary) const {
+    if (folder_.empty()) {
+        return;
+    }
+    std::error_code error;
+    std::filesystem::create_directories(folder_, error);
+
+    // Renaming a finished file means that no reader meets half of one.
+    auto draft = entry(key);
+    draft += fmt::format(".{:08x}", std::random_device()());
+    const std::string bytes(binary.begin(), binary.end());
+    std::ofstream file(draft, std::ios::binary);
+    file << header(key, bytes) << bytes;
+    file.close();
+    if (file) {
+        std::filesystem::rename(draft, entry(key), error);
+    }
+    std::filesystem::remove(draft, error);
+}
+
+} // namespace kronket::backends::opencl
