@@ -5,11 +5,15 @@
 #include "backends/registry.hpp"
 
 #include <cstdint>
+#include <functional>
 #include <memory>
 #include <span>
 #include <vector>
 
 namespace kronket::backends {
+
+/// Called several times a second during long work, on the caller's thread. It may throw to stop the work.
+using Poll = std::function<void()>;
 
 /// Room for 2^capacity amplitudes, of which a state of `width` qubits uses the first 2^width.
 /// Calls take effect in order. Those that return nothing to the host may return before the device has finished.
@@ -57,7 +61,7 @@ public:
 
     /// The contents are unspecified.
     /// @throws ResourceError if the allocation fails.
-    [[nodiscard]] virtual std::unique_ptr<Storage> allocate(Precision precision, int capacity) = 0;
+    [[nodiscard]] virtual std::unique_ptr<Storage> allocate(Precision precision, int capacity, Poll poll) = 0;
 };
 
 /// What a back end offers. A module exports `extern "C" const Provider* kronket_provider()`.

@@ -6,6 +6,7 @@
 #include <kronket/backend.hpp>
 
 #include <array>
+#include <span>
 #include <vector>
 
 namespace kronket::backends {
@@ -15,6 +16,7 @@ struct Shape {
     int tile_qubits = 0;      ///< How many qubits a pass can target.
     int stage_qubits = 0;     ///< How many of those a stage can target; at least 2.
     int streaming_qubits = 0; ///< How many of the lowest positions every tile must hold for memory to stream.
+    int lane_qubits = 0;      ///< How many qubits of its tile a stage must leave untargeted.
     int min_width = 0;        ///< Narrower states are padded with idle qubits. The same for every width.
 };
 
@@ -23,8 +25,21 @@ struct Condition {
     Mask mask = 0;
     Mask value = 0;
 
+    [[nodiscard]] constexpr bool holds(Mask index) const { return (index & mask) == value; }
+    [[nodiscard]] constexpr Condition within(Mask bits) const { return {mask & bits, value & bits}; }
+
+    template <typename Places>
+    [[nodiscard]] constexpr Condition moved(const Places& places) const {
+        return {move_bits(mask, places), move_bits(value, places)};
+    }
+
     bool operator==(const Condition&) const = default;
 };
+
+/// Both at once; their masks are disjoint.
+[[nodiscard]] constexpr Condition operator&(Condition a, Condition b) {
+    return {a.mask | b.mask, a.value | b.value};
+}
 
 /// A factor on the amplitudes that meet a condition.
 struct Term {
@@ -39,7 +54,7 @@ struct Op {
         rotate,  ///< Applies the terms where the target is 1, then [[1, -t], [t, 1]]; t is coefficient 0. No control.
         flip,    ///< X on the target, where `control` holds.
         matrix1, ///< A 2x2 matrix on the target, row-major, where `control` holds.
-        matrix2  ///< A 4x4 matrix likewise; the first target is the low bit of its indices.
+        matrix2  ///< A 4x4 matrix; the first target is the low bit of its indices. No control.
     };
 
     Kind kind = Kind::phase;
@@ -61,13 +76,26 @@ struct Stage {
 struct Pass {
     int width = 0;
     int filled_width = 0; ///< Amplitudes from 2^filled_width on count as 0 and are not read. The tile has those qubits.
-    Mask tile = 0;        ///< Exactly min(width, Shape::tile_qubits) qubits.
+    Mask tile = 0;        ///< min(width, Shape::tile_qubits) qubits, by the shape of any width.
     std::array<int, 64> destination{}; ///< Where the write-back puts each qubit of the tile, within the tile.
     std::vector<Stage> stages;         ///< At least one.
     std::vector<Op> ops;
     std::vector<Term> terms;
     std::vector<Complex> coefficients;
+
+    [[nodiscard]] std::span<const Op> ops_of(const Stage& stage) const {
+        return std::span(ops).subspan(stage.first_op, stage.op_count);
+    }
+    [[nodiscard]] std::span<const Term> terms_of(const Op& op) const {
+        return std::span(terms).subspan(op.first_term, op.term_count);
+    }
 };
+
+/// The three real factors with which a product by `entry` takes three multiplications, not four:
+/// entry * (x + iy) = (f0 (x + y) + f1 y) + i (f0 (x + y) + f2 x).
+[[nodiscard]] constexpr std::array<double, 3> gauss_factors(Complex entry) {
+    return {entry.real(), -entry.real() - entry.imag(), entry.imag() - entry.real()};
+}
 
 /// A matrix or a diagonal that is too wide for a pass, and takes a trip through memory of its own.
 struct WideGate {

@@ -1,0 +1,53 @@
+// The operations that are still to run, and the search for the set of slots that lets the most of them run.
+// Passes and stages are both chosen with it.
+#pragma once
+
+#include "backends/bits.hpp"
+
+#include <random>
+#include <vector>
+
+namespace kronket::sim {
+
+/// The structure of an operation, without its numbers.
+struct Task {
+    Mask targets = 0; ///< Changed, so they must be in the set.
+    Mask reads = 0;   ///< Only looked at, so such uses commute with each other.
+    int weight = 0;
+    std::uint32_t index = 0;
+};
+
+struct SearchLimits {
+    Mask allowed = 0;
+    int size = 0;
+    Mask familiar = 0; ///< At most `strangers` members may lie outside this.
+    int strangers = 64;
+    int trials = 0; ///< Attempts to improve on the first set found.
+};
+
+struct Choice {
+    Mask slots = 0;
+    int weight = 0; ///< Of the tasks that can run.
+};
+
+class Agenda {
+public:
+    explicit Agenda(std::vector<Task> tasks) : tasks_(std::move(tasks)) {}
+
+    [[nodiscard]] bool empty() const { return head_ == tasks_.size(); }
+
+    /// The same agenda and limits always give the same choice.
+    [[nodiscard]] Choice choose(const SearchLimits& limits);
+
+    /// Removes and returns, in order, the tasks that can run with their targets in `slots`.
+    [[nodiscard]] std::vector<Task> take(Mask slots);
+
+private:
+    [[nodiscard]] Choice complete(Mask slots, const SearchLimits& limits, std::vector<Mask>* waiting) const;
+
+    std::vector<Task> tasks_;
+    std::size_t head_ = 0;
+    std::minstd_rand random_;
+};
+
+} // namespace kronket::sim

@@ -1,0 +1,158 @@
+#include "sim/engine/pass_engine.hpp"
+
+#include "sim/engine/state_reader.hpp"
+
+#include <kronket/error.hpp>
+
+#include <algorithm>
+#include <cmath>
+#include <fmt/format.h>
+
+namespace kronket::sim {
+namespace {
+
+/// Operations are planned in batches of this many, so a long circuit takes no more memory than a short one.
+constexpr std::size_t batch_size = 1 << 14;
+
+class PassEngine final : public Engine {
+public:
+    PassEngine(std::shared_ptr<EngineContext> context, int num_qubits)
+        : lowering_(num_qubits), state_(std::move(context)) {}
+
+    [[nodiscard]] int num_qubits() const override { return static_cast<int>(lowering_.map().qubits.size()); }
+
+    void reserve(int entangled_qubits) override {
+        state_.reserve(entangled_qubits);
+        wait();
+    }
+
+    void apply(const Action& action) override {
+        lowering_.apply(action);
+        if (lowering_.queue().size() >= batch_size) {
+            flush();
+        }
+    }
+
+    void finish() override {
+        flush();
+        wait();
+    }
+
+    std::array<double, 2> weights(int qubit) override { return reader().weights(qubit); }
+
+    void collapse(int qubit, bool outcome, double weight) override {
+        lowering_.collapse(qubit, outcome, 1 / std::sqrt(weight));
+    }
+
+    BitRows sample(std::span<const int> qubits, std::uint64_t shots, RandomStream& random) override {
+        return reader().sample(qubits, shots, random);
+    }
+
+    Distribution marginal(std::span<const int> qubits, double cutoff) override {
+        return reader().marginal(qubits, cutoff);
+    }
+
+    std::vector<double> expectations(std::span<const PauliProduct> products) override {
+        return reader().expectations(products);
+    }
+
+    std::vector<Complex> amplitudes(const BitRows& indices) override { return reader().amplitudes(indices); }
+
+    void read(std::uint64_t first, std::span<Complex> amplitudes) override { reader().read(first, amplitudes); }
+
+    void load(const std::function<void(std::uint64_t, std::span<Complex>)>& fill) override {
+        restart();
+        state_.load(num_qubits(), fill);
+        QubitMap map{lowering_.map().qubits, low_bits(num_qubits())};
+        for (int qubit = 0; qubit < num_qubits(); ++qubit) {
+            map.qubits[qubit].slot = qubit;
+        }
+        lowering_.restart(std::move(map));
+    }
+
+    void export_to(void* buffer) override {
+        state_.reserve(num_qubits());
+        lowering_.join_all();
+        reader().export_to(buffer);
+    }
+
+    void restart() override {
+        lowering_.restart({std::vector<Qubit>(num_qubits())});
+        state_.restart();
+    }
+
+    std::unique_ptr<Engine> clone() override {
+        auto copy = std::make_unique<PassEngine>(state_.context(), num_qubits());
+        copy->assign(*this);
+        return copy;
+    }
+
+    void assign(Engine& source) override {
+        auto& other = dynamic_cast<PassEngine&>(source);
+        other.flush();
+        state_.assign(other.state_);
+        lowering_.restart(other.lowering_.map());
+    }
+
+    [[nodiscard]] EngineStatistics statistics() const override {
+        return {state_.context()->passes, state_.context()->plan_seconds};
+    }
+
+private:
+    void flush() { state_.run(lowering_.queue().take()); }
+
+    void wait() {
+        if (!state_.context()->plan_only) {
+            state_.storage().finish();
+        }
+    }
+
+    StateReader reader() {
+        flush();
+        return {lowering_.map(), state_};
+    }
+
+    Lowering lowering_;
+    SlotState state_;
+};
+
+std::unique_ptr<Engine> make_engine(std::shared_ptr<backends::Device> device, Precision precision, int num_qubits,
+                                    backends::Poll poll, bool plan_only) {
+    if (const DeviceInfo info = device->info(); precision == Precision::double_ && !info.has_double) {
+        throw ResourceError(fmt::format("{} device {} ({}) has no double precision; use --precision single",
+                                        to_string(info.backend), info.index, info.name));
+    }
+    auto context = std::make_shared<EngineContext>();
+    context->device = std::move(device);
+    context->precision = precision;
+    context->poll = poll ? std::move(poll) : [] {};
+    context->plan_only = plan_only;
+    return std::make_unique<PassEngine>(std::move(context), num_qubits);
+}
+
+} // namespace
+
+std::unique_ptr<Engine> make_pass_engine(std::shared_ptr<backends::Device> device, Precision precision, int num_qubits,
+                                         std::function<void()> poll) {
+    return make_engine(std::move(device), precision, num_qubits, std::move(poll), false);
+}
+
+std::unique_ptr<Engine> make_planning_engine(std::shared_ptr<backends::Device> device, Precision precision,
+                                             int num_qubits) {
+    return make_engine(std::move(device), precision, num_qubits, {}, true);
+}
+
+// The constants are measured; docs/performance.md gives the method.
+bool worth_a_gpu(int entangled_qubits, std::uint64_t gates, Precision precision, int threads) {
+    constexpr double gpu_start_seconds = 0.5;
+    constexpr double core_seconds_per_gate_and_byte = 6e-12;
+    constexpr double core_seconds_per_allocated_byte = 2e-10;
+    // Below this a GPU is mostly idle, and loses to the CPU however long the circuit is.
+    constexpr int min_gpu_qubits = 18;
+    const double bytes = std::ldexp(static_cast<double>(backends::amplitude_bytes(precision)), entangled_qubits);
+    const double core_seconds =
+        bytes * (core_seconds_per_allocated_byte + core_seconds_per_gate_and_byte * static_cast<double>(gates));
+    return entangled_qubits >= min_gpu_qubits && core_seconds / backends::cpu_threads(threads) > gpu_start_seconds;
+}
+
+} // namespace kronket::sim

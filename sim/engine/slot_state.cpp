@@ -1,0 +1,179 @@
+#include "sim/engine/slot_state.hpp"
+
+#include "backends/memory.hpp"
+#include "sim/engine/binder.hpp"
+#include "sim/engine/fusion.hpp"
+
+#include <kronket/error.hpp>
+
+#include <algorithm>
+#include <chrono>
+#include <fmt/format.h>
+#include <utility>
+
+namespace kronket::sim {
+namespace {
+
+/// Asking for the free memory costs more than allocating a state of this many qubits, which fails cleanly anyway.
+constexpr int unchecked_width = 14;
+constexpr int load_chunk_qubits = 18;
+
+/// Adds the time that `work` takes to `seconds`.
+template <typename Work>
+auto timed(std::atomic<double>& seconds, Work work) {
+    const auto start = std::chrono::steady_clock::now();
+    auto result = work();
+    seconds += std::chrono::duration<double>(std::chrono::steady_clock::now() - start).count();
+    return result;
+}
+
+} // namespace
+
+SlotState::SlotState(std::shared_ptr<EngineContext> context)
+    : context_(std::move(context)), min_width_(context_->device->shape(context_->precision, 0).min_width),
+      layout_(Layout::in_order(min_width_)) {}
+
+void SlotState::reserve(int width) {
+    width = std::max(width, min_width_);
+    if (width <= capacity_ || context_->plan_only) {
+        return;
+    }
+    require_memory(width);
+    auto previous = std::exchange(storage_, context_->device->allocate(context_->precision, width, context_->poll));
+    capacity_ = width;
+    if (previous) {
+        storage_->copy_from(*previous, layout_.width());
+        storage_->finish();
+    } else {
+        write_zero_state();
+    }
+}
+
+void SlotState::run(OperationQueue::Batch batch) {
+    scale_ *= batch.factor;
+    if (batch.operations.empty()) {
+        return;
+    }
+    auto operations = timed(context_->plan_seconds, [&] {
+        fuse_pairs(batch.operations);
+        return std::span(batch.operations);
+    });
+    while (!operations.empty()) {
+        const auto wide = std::ranges::find(operations, Operation::Kind::wide, &Operation::kind);
+        run_passes({operations.begin(), wide});
+        if (wide == operations.end()) {
+            break;
+        }
+        run_wide(std::move(*wide->wide));
+        operations = {wide + 1, operations.end()};
+    }
+}
+
+void SlotState::restart() {
+    layout_ = Layout::in_order(min_width_);
+    scale_ = 1;
+    if (storage_) {
+        write_zero_state();
+    }
+}
+
+void SlotState::load(int width, const std::function<void(std::uint64_t, std::span<Complex>)>& fill) {
+    if (width > capacity_) {
+        // The old contents are not needed, so the two never have to fit side by side.
+        storage_.reset();
+        capacity_ = 0;
+    }
+    restart();
+    reserve(width);
+    std::vector<Complex> chunk(bit(std::min(width, load_chunk_qubits)));
+    for (std::uint64_t first = 0; first < bit(width); first += chunk.size()) {
+        context_->poll();
+        fill(first, chunk);
+        storage_->write(first, chunk);
+    }
+    layout_ = Layout::in_order(std::max(width, min_width_));
+}
+
+void SlotState::assign(SlotState& source) {
+    reserve(source.capacity_);
+    storage().copy_from(source.storage(), source.layout_.width());
+    layout_ = source.layout_;
+    scale_ = source.scale_;
+}
+
+backends::Storage& SlotState::storage() {
+    reserve(min_width_);
+    if (!storage_) {
+        throw Error("an engine that only plans has no state to read");
+    }
+    return *storage_;
+}
+
+void SlotState::run_passes(std::span<const Operation> operations) {
+    if (std::ranges::all_of(operations, [&](const Operation& operation) {
+            return operation.kind == Operation::Kind::join && (operation.targets & layout_.joined) != 0;
+        })) {
+        return;
+    }
+    Planner planner = timed(context_->plan_seconds, [&] {
+        return Planner(operations, layout_,
+                       [&](int width) { return context_->device->shape(context_->precision, width); });
+    });
+    reserve(planner.final_width());
+    Binder binder(operations, scale_);
+    while (!planner.done()) {
+        context_->poll();
+        const backends::Pass* pass = timed(context_->plan_seconds, [&] {
+            const PlannedPass planned = planner.next();
+            layout_ = planned.after;
+            return &binder.bind(planned, planner.done());
+        });
+        ++context_->passes;
+        if (!context_->plan_only) {
+            storage_->run(*pass);
+        }
+    }
+}
+
+void SlotState::run_wide(backends::WideGate gate) {
+    for (int& target : gate.targets) {
+        target = layout_.position[target];
+    }
+    gate.control = gate.control.moved(layout_.position);
+    context_->poll();
+    ++context_->passes;
+    if (!context_->plan_only) {
+        storage().apply(gate, layout_.width());
+    }
+}
+
+void SlotState::require_memory(int width) const {
+    if (width <= unchecked_width) {
+        return;
+    }
+    const auto bytes = [&](Precision precision) {
+        return std::ldexp(static_cast<double>(backends::amplitude_bytes(precision)), width);
+    };
+    const double needed = bytes(context_->precision);
+    const auto available = static_cast<double>(context_->device->available_memory());
+    if (needed <= available) {
+        return;
+    }
+    const DeviceInfo device = context_->device->info();
+    std::string message =
+        fmt::format("{} entangled qubits in {} precision need {} of memory, but {} device {} has {} available", width,
+                    to_string(context_->precision), backends::format_bytes(needed), to_string(device.backend),
+                    device.index, backends::format_bytes(available));
+    if (bytes(Precision::single) <= available) {
+        message += fmt::format("; --precision single needs {}", backends::format_bytes(bytes(Precision::single)));
+    }
+    throw ResourceError(message);
+}
+
+void SlotState::write_zero_state() {
+    std::vector<Complex> amplitudes(bit(min_width_));
+    amplitudes[0] = 1;
+    storage_->write(0, amplitudes);
+}
+
+} // namespace kronket::sim

@@ -1,0 +1,182 @@
+// The readers of measurement outcomes: weights, samples and exact distributions.
+#include "backends/memory.hpp"
+#include "sim/engine/state_reader.hpp"
+
+#include <kronket/error.hpp>
+
+#include <algorithm>
+#include <cmath>
+#include <fmt/format.h>
+#include <numeric>
+
+namespace kronket::sim {
+namespace {
+
+/// At most 2^this many sums come to the host at once.
+constexpr int host_qubits = 18;
+constexpr int min_block_qubits = 8;
+
+BitRows make_rows(std::size_t columns, std::size_t count) {
+    const std::size_t words = std::max<std::size_t>(1, (columns + 63) / 64);
+    return {words, std::vector<std::uint64_t>(words * count)};
+}
+
+void set_bit(BitRows& rows, std::size_t row, std::size_t column) {
+    rows.words[row * rows.words_per_row + column / 64] |= bit(static_cast<int>(column % 64));
+}
+
+/// Sets column j of each row where its index has the bit `sources[j]`, a byte of the index at a time.
+void spread_bits(std::span<const std::uint64_t> indices, std::span<const Mask> sources, BitRows& rows) {
+    for (std::size_t word = 0; word < rows.words_per_row; ++word) {
+        const auto columns = sources.subspan(64 * word, std::min<std::size_t>(64, sources.size() - 64 * word));
+        const Mask used = std::reduce(columns.begin(), columns.end(), Mask{0}, std::bit_or());
+        for (int shift = 0; shift < static_cast<int>(std::bit_width(used)); shift += 8) {
+            std::array<std::uint64_t, 256> table{};
+            for (int column = 0; column < std::ssize(columns); ++column) {
+                const Mask source = (columns[column] >> shift) & 255;
+                for (Mask byte = source; source != 0 && byte < table.size(); byte = (byte + 1) | source) {
+                    table[byte] |= bit(column);
+                }
+            }
+            for (std::size_t row = 0; row < indices.size(); ++row) {
+                rows.words[row * rows.words_per_row + word] |= table[(indices[row] >> shift) & 255];
+            }
+        }
+    }
+}
+
+void require_room(std::size_t outcomes, std::size_t columns) {
+    // Generous, as the list is copied while it grows and each outcome becomes a key of text afterwards.
+    const double bytes = static_cast<double>(outcomes) * static_cast<double>(96 + columns);
+    if (outcomes > bit(host_qubits) && bytes > static_cast<double>(backends::available_host_memory())) {
+        throw ResourceError(fmt::format("listing {} or more outcomes needs over {} of memory, but {} is available",
+                                        outcomes, backends::format_bytes(bytes),
+                                        backends::format_bytes(double(backends::available_host_memory()))));
+    }
+}
+
+/// Splits each outcome by the value of an independent qubit.
+Distribution split(const Distribution& whole, std::size_t column, const std::array<Complex, 2>& vector, double cutoff) {
+    const std::size_t words = whole.outcomes.words_per_row;
+    Distribution parts{{words, {}}, {}};
+    for (std::size_t row = 0; row < whole.probabilities.size(); ++row) {
+        for (const std::size_t value : {0, 1}) {
+            const double probability = whole.probabilities[row] * std::norm(vector[value]);
+            if (probability < cutoff) {
+                continue;
+            }
+            const std::uint64_t* outcome = &whole.outcomes.words[row * words];
+            parts.outcomes.words.insert(parts.outcomes.words.end(), outcome, outcome + words);
+            if (value == 1) {
+                set_bit(parts.outcomes, parts.probabilities.size(), column);
+            }
+            parts.probabilities.push_back(probability);
+        }
+    }
+    return parts;
+}
+
+} // namespace
+
+std::array<double, 2> StateReader::weights(int qubit) const {
+    const Mask stored = stored_bit(qubit);
+    std::array<double, 2> sums{};
+    state_.storage().weights(state_.layout().width(), stored, 0, std::span(sums).first(stored != 0 ? 2 : 1));
+    if (stored == 0) {
+        sums = {sums[0] * std::norm(vector(qubit)[0]), sums[0] * std::norm(vector(qubit)[1])};
+    }
+    return {sums[0] * std::norm(state_.scale()), sums[1] * std::norm(state_.scale())};
+}
+
+// The host shares the shots between blocks of the state by their weights, and the device finishes each within its block.
+std::vector<std::uint64_t> StateReader::draw_indices(std::uint64_t shots, RandomStream& random) const {
+    const int width = state_.layout().width();
+    const int block_qubits = std::min(width, std::max(min_block_qubits, width - host_qubits));
+    std::vector<double> blocks(bit(width - block_qubits));
+    state_.storage().weights(width, low_bits(width) & ~low_bits(block_qubits), 0, blocks);
+    const double total = std::accumulate(blocks.begin(), blocks.end(), 0.0);
+    if (!(total > 0) || !std::isfinite(total)) {
+        throw DeviceError(fmt::format("cannot sample a state whose squared norm is {}", total));
+    }
+    while (blocks.back() == 0) {
+        blocks.pop_back();
+    }
+
+    // Normalised sums of exponential gaps are uniform numbers that come out already sorted.
+    std::vector<backends::Draw> draws(shots);
+    double reach = 0;
+    for (auto& draw : draws) {
+        reach -= std::log(random.uniform());
+        draw.weight = reach;
+    }
+    const double unit = total / (reach - std::log(random.uniform()));
+    std::size_t block = 0;
+    double start = 0;
+    for (auto& draw : draws) {
+        const double point = draw.weight * unit;
+        while (block + 1 < blocks.size() && point >= start + blocks[block]) {
+            start += blocks[block++];
+        }
+        draw = {block, point - start};
+    }
+    std::vector<std::uint64_t> indices(shots);
+    state_.storage().locate(block_qubits, draws, indices);
+    return indices;
+}
+
+BitRows StateReader::sample(std::span<const int> qubits, std::uint64_t shots, RandomStream& random) const {
+    BitRows rows = make_rows(qubits.size(), shots);
+    std::vector<Mask> sources(qubits.size());
+    std::ranges::transform(qubits, sources.begin(), [&](int qubit) { return stored_bit(qubit); });
+    if (shots > 0 && std::ranges::any_of(sources, [](Mask source) { return source != 0; })) {
+        spread_bits(draw_indices(shots, random), sources, rows);
+    }
+    for (std::size_t column = 0; column < qubits.size(); ++column) {
+        const auto [zero, one] = vector(qubits[column]);
+        if (sources[column] != 0 || one == 0.0) {
+            continue;
+        }
+        const double chance = std::norm(one) / (std::norm(zero) + std::norm(one));
+        for (std::uint64_t shot = 0; shot < shots; ++shot) {
+            if (zero == 0.0 || random.uniform() < chance) {
+                set_bit(rows, shot, column);
+            }
+        }
+    }
+    return rows;
+}
+
+Distribution StateReader::marginal(std::span<const int> qubits, double cutoff) const {
+    Mask kept = 0;
+    for (const int qubit : qubits) {
+        kept |= stored_bit(qubit);
+    }
+    Distribution distribution;
+    std::vector<std::uint64_t> packed;
+    std::vector<double> sums(bit(std::min(count_bits(kept), host_qubits)));
+    for (std::uint64_t first = 0; first < bit(count_bits(kept)); first += sums.size()) {
+        state_.context()->poll();
+        state_.storage().weights(state_.layout().width(), kept, first, sums);
+        for (std::size_t offset = 0; offset < sums.size(); ++offset) {
+            if (const double probability = sums[offset] * std::norm(state_.scale()); probability >= cutoff) {
+                packed.push_back(first + offset);
+                distribution.probabilities.push_back(probability);
+            }
+        }
+        require_room(packed.size(), qubits.size());
+    }
+    std::vector<Mask> sources(qubits.size());
+    std::ranges::transform(qubits, sources.begin(), [&](int qubit) { return extract(stored_bit(qubit), kept); });
+    distribution.outcomes = make_rows(qubits.size(), packed.size());
+    spread_bits(packed, sources, distribution.outcomes);
+    for (std::size_t column = 0; column < qubits.size(); ++column) {
+        if (sources[column] == 0 && vector(qubits[column])[1] != 0.0) {
+            state_.context()->poll();
+            require_room(2 * distribution.probabilities.size(), qubits.size());
+            distribution = split(distribution, column, vector(qubits[column]), cutoff);
+        }
+    }
+    return distribution;
+}
+
+} // namespace kronket::sim
