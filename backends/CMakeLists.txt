@@ -1,5 +1,5 @@
 kronket_public_headers()
-target_sources(kronket PRIVATE memory.cpp module.cpp)
+target_sources(kronket PRIVATE device.cpp memory.cpp module.cpp registry.cpp)
 target_link_libraries(kronket PRIVATE ${CMAKE_DL_LIBS})
 
 add_subdirectory(compute)

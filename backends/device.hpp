@@ -71,6 +71,12 @@ struct Provider {
     std::shared_ptr<Device> (*open)(const DeviceOptions& options);
 };
 
+/// A device's own shape with the sizes that `options` forces, each as near as the kernels allow.
+[[nodiscard]] Shape with_overrides(Shape shape, const DeviceOptions& options, int largest_tile);
+
+/// @throws ResourceError unless `index` picks one of `count` devices.
+void require_device_index(Backend backend, int index, std::size_t count);
+
 [[nodiscard]] constexpr std::uint64_t amplitude_bytes(Precision precision) {
     return precision == Precision::single ? 8 : 16;
 }

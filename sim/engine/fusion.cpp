@@ -112,10 +112,12 @@ private:
         for (const int slot : Bits(block.pair)) {
             absorb_loose(block, slot);
         }
-        std::optional<Operator> product;
+        Operator product = matrix_on(block.pair, operations_[block.members.front()]);
+        for (const std::size_t index : std::span(block.members).subspan(1)) {
+            product = dot(matrix_on(block.pair, operations_[index]), product);
+        }
         for (const std::size_t index : block.members) {
-            Operator matrix = matrix_on(block.pair, std::exchange(operations_[index], {}));
-            product = product ? dot(matrix, *product) : std::move(matrix);
+            operations_[index].kind = Kind::removed;
         }
         operations_[place] = {.kind = Kind::matrix2, .targets = block.pair, .matrix = std::move(product)};
     }

@@ -1,0 +1,104 @@
+#include "backends/cpu/device.hpp"
+
+#include "backends/cpu/storage.hpp"
+#include "backends/memory.hpp"
+
+#include <kronket/error.hpp>
+
+#include <algorithm>
+#include <fmt/format.h>
+#include <omp.h>
+
+namespace kronket::backends {
+namespace cpu {
+namespace {
+
+// As powers of two, in bytes: a tile for L2, a piece for L1, and a run that memory streams well.
+constexpr int tile_bytes = 18;
+constexpr int smallest_tile_bytes = 16;
+constexpr int piece_bytes = 14;
+constexpr int run_bytes = 9;
+
+/// A state that is not much larger than a tile is still cut into 2^this many, to have work for many threads.
+constexpr int spread_qubits = 4;
+
+InstructionSet find_instruction_set(const std::string& name) {
+    for (const InstructionSet& set : supported_instruction_sets()) {
+        if (name.empty() || set.name == name) {
+            return set;
+        }
+    }
+    throw ResourceError(fmt::format("this processor or build lacks the instruction set '{}'", name));
+}
+
+class CpuDevice final : public Device {
+public:
+    explicit CpuDevice(const DeviceOptions& options)
+        : options_(options), threads_(cpu_threads(options.threads)),
+          set_(find_instruction_set(options.instruction_set)) {}
+
+    [[nodiscard]] DeviceInfo info() const override {
+        return {.backend = Backend::cpu,
+                .name = fmt::format("{}, {} thread{}", set_.name, threads_, threads_ == 1 ? "" : "s")};
+    }
+
+    [[nodiscard]] std::uint64_t available_memory() const override { return available_host_memory(); }
+
+    [[nodiscard]] Shape shape(Precision precision, int width) const override {
+        const int amplitude = lowest_bit(amplitude_bytes(precision));
+        const int lanes = precision == Precision::single ? set_.single.lane_qubits : set_.double_.lane_qubits;
+        // The strides of a tile's buffer are tabulated up to this size.
+        const int most = lanes + 16;
+        return with_overrides(
+            {.tile_qubits = std::clamp(width - spread_qubits, smallest_tile_bytes - amplitude, tile_bytes - amplitude),
+             .stage_qubits = piece_bytes - amplitude - lanes,
+             .streaming_qubits = run_bytes - amplitude,
+             .lane_qubits = lanes,
+             .min_width = lanes + 2},
+            options_, most);
+    }
+
+    [[nodiscard]] std::unique_ptr<Storage> allocate(Precision precision, int capacity, Poll poll) override {
+        const int piece_qubits = shape(precision, capacity).stage_qubits;
+        Workers workers(threads_, std::move(poll));
+        return precision == Precision::single ? make_storage(set_.single, piece_qubits, capacity, std::move(workers))
+                                              : make_storage(set_.double_, piece_qubits, capacity, std::move(workers));
+    }
+
+private:
+    DeviceOptions options_;
+    int threads_;
+    InstructionSet set_;
+};
+
+} // namespace
+
+const Provider& provider() {
+    static constexpr Provider cpu{
+        [] {
+            DeviceInfo info = CpuDevice({}).info();
+            info.memory_bytes = available_host_memory();
+            return std::vector{info};
+        },
+        [](const DeviceOptions& options) -> std::shared_ptr<Device> {
+            require_device_index(Backend::cpu, options.index, 1);
+            return std::make_shared<CpuDevice>(options);
+        }};
+    return cpu;
+}
+
+} // namespace cpu
+
+int cpu_threads(int requested) {
+    return requested > 0 ? requested : omp_get_max_threads();
+}
+
+std::vector<std::string> instruction_sets() {
+    std::vector<std::string> names;
+    for (const auto& set : cpu::supported_instruction_sets()) {
+        names.push_back(set.name);
+    }
+    return names;
+}
+
+} // namespace kronket::backends

@@ -1,0 +1,48 @@
+#include "backends/cpu/kernels.hpp"
+
+#include <algorithm>
+
+// The kernels keep vectors in arrays, which needs their size at compile time. SSSE3 would add little to SSE4.
+#define HWY_DISABLED_TARGETS (HWY_SVE | HWY_SVE2 | HWY_SVE_256 | HWY_SVE2_128 | HWY_RVV | HWY_SSSE3)
+#undef HWY_TARGET_INCLUDE
+#define HWY_TARGET_INCLUDE "backends/cpu/kernels.cpp"
+#include <hwy/foreach_target.h>
+
+#include "backends/cpu/sweep_kernels-inl.hpp"
+#include "backends/cpu/tile_kernel-inl.hpp"
+
+namespace kronket::backends::cpu::HWY_NAMESPACE {
+
+template <typename Real>
+Kernels<Real> kernels() {
+    return {lowest_bit(Simd<Real>::lanes), run_tile<Real>, sum_squares<Real>, correlate<Real>, multiply<Real>};
+}
+
+InstructionSet instruction_set() {
+    return {hwy::TargetName(HWY_TARGET), kernels<float>(), kernels<double>()};
+}
+
+} // namespace kronket::backends::cpu::HWY_NAMESPACE
+
+#if HWY_ONCE
+namespace kronket::backends::cpu {
+
+HWY_EXPORT(instruction_set);
+
+std::vector<InstructionSet> supported_instruction_sets() {
+#if HWY_IDE || ((HWY_TARGETS & (HWY_TARGETS - 1)) == 0)
+    return {HWY_STATIC_DISPATCH(instruction_set)()};
+#else
+    // Highway's dispatch table, indexed with a choice of our own so that its process-wide one stays untouched.
+    std::vector<InstructionSet> sets;
+    for (const std::int64_t target : hwy::SupportedAndGeneratedTargets()) {
+        hwy::ChosenTarget chosen;
+        chosen.Update(target);
+        sets.push_back(HWY_DISPATCH_TABLE(instruction_set)[chosen.GetIndex()]());
+    }
+    return sets;
+#endif
+}
+
+} // namespace kronket::backends::cpu
+#endif

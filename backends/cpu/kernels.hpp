@@ -1,0 +1,42 @@
+// The CPU's vector kernels, compiled once for each instruction set.
+#pragma once
+
+#include "backends/cpu/program.hpp"
+
+#include <string>
+
+namespace kronket::backends::cpu {
+
+/// Each call is one thread's share of the work. A `first` index is a multiple of the lane count.
+template <typename Real>
+struct Kernels {
+    int lane_qubits = 0;
+
+    /// Runs the program on the tile whose qubits outside it are `index`.
+    void (*run_tile)(const Program<Real>& program, Real* state, Mask index, Real* buffer) = nullptr;
+
+    /// The squared norm, lane by lane, of the vectors at index `first` plus each subset of `free`.
+    void (*sum_squares)(const Real* state, Mask first, Mask free, double* lane_sums) = nullptr;
+
+    /// Storage::correlate over the `count` amplitudes from `first`, a power of two up to max_correlated.
+    void (*correlate)(const Real* state, Mask first, Mask count, Mask flip, std::span<const Mask> signs,
+                      Complex* sums) = nullptr;
+
+    /// Multiplies the 2^targets vectors at `base` + `offsets` by a matrix, in the lanes where `lanes` holds.
+    /// No target is a lane. `scratch` has room for those vectors.
+    void (*multiply)(Real* base, std::span<const std::uint64_t> offsets, const Real* matrix, Condition lanes,
+                     Real* scratch) = nullptr;
+
+    static constexpr Mask max_correlated = 1024;
+};
+
+struct InstructionSet {
+    std::string name;
+    Kernels<float> single;
+    Kernels<double> double_;
+};
+
+/// Those that this machine can run, the best first.
+[[nodiscard]] std::vector<InstructionSet> supported_instruction_sets();
+
+} // namespace kronket::backends::cpu

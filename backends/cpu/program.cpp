@@ -1,0 +1,328 @@
+#include "backends/cpu/program.hpp"
+
+#include "backends/cpu/tile_layout.hpp"
+
+#include <algorithm>
+#include <numeric>
+#include <utility>
+
+namespace kronket::backends::cpu {
+namespace {
+
+constexpr int max_lanes = 16;
+using LaneFactors = std::array<Complex, max_lanes>;
+
+/// A condition, by where its qubits are during a stage.
+struct SplitCondition {
+    Condition lanes;
+    Condition piece;
+    Condition outer;
+};
+
+struct SplitTerm {
+    SplitCondition where;
+    Complex factor;
+};
+
+template <typename Real>
+class Encoder {
+public:
+    Encoder(const Pass& pass, int lane_qubits, int piece_qubits, Program<Real>& program)
+        : pass_(pass), program_(program), layout_(pass.tile, lane_qubits), lanes_(1 << lane_qubits),
+          piece_qubits_(std::min(piece_qubits, count_bits(pass.tile) - lane_qubits)) {}
+
+    void encode() {
+        program_.outside = low_bits(pass_.width) & ~pass_.tile;
+        program_.filled_size = 2 * bit(pass_.filled_width);
+        program_.buffer_size = layout_.buffer_size();
+        program_.terms.clear();
+        program_.constants.clear();
+        std::array<int, 64> unmoved{};
+        std::iota(unmoved.begin(), unmoved.end(), 0);
+        layout_.walk(unmoved, program_.gather);
+        for (std::size_t index = 0; index < pass_.stages.size(); ++index) {
+            open_stage(index);
+            for (const Op& op : pass_.ops_of(pass_.stages[index])) {
+                encode(op);
+            }
+        }
+        settle_lanes();
+        program_.stages.resize(stage_count_);
+        layout_.walk(pass_.destination, program_.scatter);
+    }
+
+private:
+    using Kind = Instruction::Kind;
+
+    /// Starts a stage whose pieces span `places`, and as many of the lowest others as they have room for.
+    void begin_stage(Mask places) {
+        for (places |= low_bits(layout_.lane_qubits()); count_bits(places) < piece_qubits_ + layout_.lane_qubits();) {
+            places |= places + 1;
+        }
+        piece_ = places & layout_.vector_places();
+        program_.stages.resize(std::max(program_.stages.size(), ++stage_count_));
+        stage().instructions.clear();
+        layout_.divide(piece_, stage());
+    }
+
+    void open_stage(std::size_t index) {
+        const Mask targets = layout_.places_of(pass_.stages[index].qubits);
+        Mask places = targets;
+        std::array<int, 8> victims{};
+        for (const int lane : Bits(targets & ~layout_.vector_places())) {
+            victims.at(lane) = choose_victim(lane, layout_.vector_places() & ~places, index);
+            places |= bit(victims.at(lane));
+        }
+        begin_stage(places);
+        for (const int lane : Bits(targets & ~layout_.vector_places())) {
+            swap_lane(lane, victims.at(lane));
+        }
+    }
+
+    /// The place whose qubit is targeted again the latest, or better still must end up in this lane anyway.
+    [[nodiscard]] int choose_victim(int lane, Mask candidates, std::size_t stage_index) const {
+        for (const Stage& later : std::span(pass_.stages).subspan(stage_index + 1)) {
+            const Mask spared = candidates & ~layout_.places_of(later.qubits);
+            if (spared == 0) {
+                break;
+            }
+            candidates = spared;
+        }
+        const int resident = layout_.place_of(final_qubit(lane));
+        return has_bit(candidates, resident) ? resident : lowest_bit(candidates);
+    }
+
+    [[nodiscard]] int final_qubit(int lane) const {
+        int found = 0;
+        for (const int qubit : Bits(pass_.tile)) {
+            found = pass_.destination[qubit] == lane ? qubit : found;
+        }
+        return found;
+    }
+
+    /// Gives each lane the qubit that the write-back wants there.
+    void settle_lanes() {
+        for (int lane = 0; lane < layout_.lane_qubits(); ++lane) {
+            const int qubit = final_qubit(lane);
+            if (layout_.place_of(qubit) == lane) {
+                continue;
+            }
+            if (layout_.place_of(qubit) < layout_.lane_qubits()) {
+                swap_lane(layout_.place_of(qubit), lowest_bit(piece_));
+            }
+            if (!has_bit(piece_, layout_.place_of(qubit))) {
+                Mask places = bit(layout_.place_of(qubit));
+                for (int later = lane + 1; later < layout_.lane_qubits() && count_bits(places) < piece_qubits_; ++later) {
+                    places |= bit(layout_.place_of(final_qubit(later))) & layout_.vector_places();
+                }
+                begin_stage(places);
+            }
+            swap_lane(lane, layout_.place_of(qubit));
+        }
+    }
+
+    void swap_lane(int lane, int place) {
+        add(Kind::swap_lane, bit(layout_.qubit_at(place)), {}).lane = static_cast<std::uint8_t>(lane);
+        layout_.swap(lane, place);
+    }
+
+    void encode(const Op& op) {
+        const Complex* coefficients = pass_.coefficients.data() + op.first_coefficient;
+        const Mask target = bit(op.targets[0]);
+        const SplitCondition control = split(op.control);
+        switch (op.kind) {
+        case Op::Kind::phase:
+            split_terms(op, op.control.within(~layout_.qubits_at(piece_)));
+            add_phases(control.piece);
+            break;
+        case Op::Kind::parity:
+            add_parity(control, *coefficients);
+            break;
+        case Op::Kind::rotate:
+            add_rotation(op, coefficients->real());
+            break;
+        case Op::Kind::flip:
+            add(Kind::flip, target, control).uses_lanes = control.lanes.mask != 0;
+            if (control.lanes.mask != 0) {
+                push_lanes(control.lanes, 1, 0);
+            }
+            break;
+        case Op::Kind::matrix1:
+            add(Kind::matrix1, target, control);
+            for (int entry = 0; entry < 4; ++entry) {
+                push_lanes(control.lanes, coefficients[entry].real(), entry % 3 == 0 ? 1 : 0);
+                push_lanes(control.lanes, coefficients[entry].imag(), 0);
+            }
+            break;
+        case Op::Kind::matrix2:
+            add(Kind::matrix2, target | bit(op.targets[1]), {}).strides = {stride_of(op.targets[0]),
+                                                                           stride_of(op.targets[1])};
+            for (int entry = 0; entry < 16; ++entry) {
+                for (const double factor : gauss_factors(coefficients[entry])) {
+                    push_lanes({}, factor, 0);
+                }
+            }
+            break;
+        }
+    }
+
+    void add_parity(const SplitCondition& bits, Complex factor) {
+        Instruction& instruction = add(Kind::parity, 0, {});
+        instruction.selector = static_cast<std::uint32_t>(bits.piece.mask);
+        instruction.outer = bits.outer;
+        for (const bool odd_elsewhere : {false, true}) {
+            LaneFactors factors;
+            for (int lane = 0; lane < lanes_; ++lane) {
+                factors[lane] = odd_parity(lane & bits.lanes.mask) != odd_elsewhere ? factor : 1;
+            }
+            push_factors(factors);
+        }
+    }
+
+    void add_rotation(const Op& op, double tangent) {
+        const Mask target = bit(op.targets[0]);
+        split_terms(op, {});
+        const auto riding = gather_group();
+        std::vector<SplitTerm> riders(terms_.begin(), riding);
+        terms_.erase(terms_.begin(), riding);
+        add_phases(split({target, target}).piece);
+        Instruction& instruction = add(Kind::rotate, target, {});
+        push_lanes({}, tangent, 0);
+        attach_factors(instruction, riders);
+    }
+
+    void split_terms(const Op& op, Condition also) {
+        terms_.clear();
+        for (const Term& term : pass_.terms_of(op)) {
+            terms_.push_back({split(term.where & also), term.factor});
+        }
+    }
+
+    /// Moves to the front the terms that one table of factors can hold, and returns their end.
+    auto gather_group() {
+        Mask selector = 0;
+        auto end = terms_.begin();
+        for (SplitTerm& term : terms_) {
+            if (count_bits(selector | term.where.piece.mask) <= max_selector_bits) {
+                selector |= term.where.piece.mask;
+                std::swap(term, *end++);
+            }
+        }
+        return end;
+    }
+
+    void add_phases(Condition control) {
+        while (!terms_.empty()) {
+            auto end = gather_group();
+            Condition fixed = control;
+            if (end - terms_.begin() <= 1) {
+                // A term on its own needs no table, however many qubits it names.
+                end = terms_.begin() + 1;
+                fixed = fixed & std::exchange(terms_.front().where.piece, {});
+            }
+            attach_factors(add(Kind::phase, 0, {.lanes = {}, .piece = fixed, .outer = {}}), {terms_.begin(), end});
+            terms_.erase(terms_.begin(), end);
+        }
+    }
+
+    /// Multiplies out the terms that are the same for every piece; the kernel applies the others.
+    void attach_factors(Instruction& instruction, std::span<const SplitTerm> terms) {
+        for (const SplitTerm& term : terms) {
+            instruction.selector |= static_cast<std::uint32_t>(term.where.piece.mask);
+        }
+        instruction.free &= ~instruction.selector;
+        const int count = 1 << count_bits(instruction.selector);
+        for (int index = 0; index < count; ++index) {
+            LaneFactors factors;
+            factors.fill(1);
+            bool unit = true;
+            for (const SplitTerm& term : terms) {
+                if (term.where.outer.mask == 0 && term.where.piece.holds(deposit(index, instruction.selector))) {
+                    for (int lane = 0; lane < lanes_; ++lane) {
+                        factors[lane] *= term.where.lanes.holds(lane) ? term.factor : 1;
+                    }
+                    unit = false;
+                }
+            }
+            instruction.unit_factors |= unit ? 1 << index : 0;
+            push_factors(factors);
+        }
+        instruction.first_term = static_cast<std::uint32_t>(program_.terms.size());
+        for (const SplitTerm& term : terms) {
+            if (term.where.outer.mask == 0) {
+                continue;
+            }
+            PieceTerm& added = program_.terms.emplace_back(PieceTerm{term.where.outer, next_constant()});
+            for (int index = 0; index < count; ++index) {
+                added.factors |= term.where.piece.holds(deposit(index, instruction.selector)) ? 1 << index : 0;
+            }
+            push_lanes(term.where.lanes, term.factor.real(), 1);
+            push_lanes(term.where.lanes, term.factor.imag(), 0);
+            ++instruction.term_count;
+        }
+    }
+
+    Instruction& add(Kind kind, Mask targets, const SplitCondition& control) {
+        const Mask taken = extract(layout_.places_of(targets), piece_) | control.piece.mask;
+        return stage().instructions.emplace_back(Instruction{
+            .kind = kind,
+            .free = static_cast<std::uint32_t>(low_bits(piece_qubits_) & ~taken),
+            .base = stage().offsets[control.piece.value],
+            .strides = {targets != 0 ? stride_of(lowest_bit(targets)) : 0, 0},
+            .constants = next_constant(),
+            .outer = control.outer});
+    }
+
+    [[nodiscard]] SplitCondition split(Condition condition) const {
+        SplitCondition parts;
+        for (const int qubit : Bits(condition.mask)) {
+            const int place = has_bit(pass_.tile, qubit) ? layout_.place_of(qubit) : 63;
+            Condition* part = &parts.outer;
+            Mask there = bit(qubit);
+            if (place < layout_.lane_qubits() || has_bit(piece_, place)) {
+                part = has_bit(piece_, place) ? &parts.piece : &parts.lanes;
+                there = bit(has_bit(piece_, place) ? count_bits(piece_ & low_bits(place)) : place);
+            }
+            *part = *part & Condition{there, has_bit(condition.value, qubit) ? there : 0};
+        }
+        return parts;
+    }
+
+    void push_lanes(Condition lanes, double where_it_holds, double elsewhere) {
+        for (int lane = 0; lane < lanes_; ++lane) {
+            program_.constants.push_back(static_cast<Real>(lanes.holds(lane) ? where_it_holds : elsewhere));
+        }
+    }
+
+    void push_factors(const LaneFactors& factors) {
+        for (int index = 0; index < 2 * lanes_; ++index) {
+            const Complex factor = factors[index & (lanes_ - 1)];
+            program_.constants.push_back(static_cast<Real>(index < lanes_ ? factor.real() : factor.imag()));
+        }
+    }
+
+    [[nodiscard]] std::uint32_t next_constant() const { return static_cast<std::uint32_t>(program_.constants.size()); }
+    [[nodiscard]] std::uint32_t stride_of(int qubit) const { return layout_.stride(layout_.place_of(qubit)); }
+    [[nodiscard]] ProgramStage& stage() { return program_.stages[stage_count_ - 1]; }
+
+    const Pass& pass_;
+    Program<Real>& program_;
+    TileLayout layout_;
+    int lanes_;
+    int piece_qubits_;
+    std::size_t stage_count_ = 0;
+    Mask piece_ = 0; ///< The places that the current stage's pieces span.
+    std::vector<SplitTerm> terms_;
+};
+
+} // namespace
+
+template <typename Real>
+void encode(const Pass& pass, int lane_qubits, int piece_qubits, Program<Real>& program) {
+    Encoder<Real>(pass, lane_qubits, piece_qubits, program).encode();
+}
+
+template void encode(const Pass&, int, int, Program<float>&);
+template void encode(const Pass&, int, int, Program<double>&);
+
+} // namespace kronket::backends::cpu

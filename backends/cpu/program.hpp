@@ -1,0 +1,79 @@
+// A pass as the CPU runs it.
+//
+// Memory is a row of vectors, each the real parts of 2^lane_qubits amplitudes followed by their imaginary parts.
+// A tile is gathered into a buffer that fits L2. A stage then works through it in pieces that fit L1, running all of
+// its instructions on one piece before the next. No instruction targets a lane: its qubit is swapped out first.
+#pragma once
+
+#include "backends/cpu/aligned_vector.hpp"
+#include "backends/pass.hpp"
+
+namespace kronket::backends::cpu {
+
+/// A phase instruction has a factor for each value of at most this many bits of the piece.
+inline constexpr int max_selector_bits = 3;
+
+/// Offsets and strides count reals. `free` and other piece masks index a stage's offset table.
+struct Instruction {
+    enum class Kind : std::uint8_t { phase, parity, rotate, flip, matrix1, matrix2, swap_lane };
+
+    Kind kind = Kind::phase;
+    std::uint8_t lane = 0;         ///< For swap_lane.
+    bool uses_lanes = false;       ///< Whether a flip has a control on a lane, and so a mask as its constant.
+    std::uint8_t unit_factors = 0; ///< Bit i: factor i is 1 unless a term changes it.
+    std::uint32_t free = 0;        ///< The piece bits to loop over.
+    std::uint32_t selector = 0;    ///< The piece bits that pick a factor; for parity, those that count.
+    std::uint32_t base = 0;        ///< The offset at which the controls in the piece hold.
+    std::array<std::uint32_t, 2> strides{};
+    std::uint32_t constants = 0;
+    std::uint32_t first_term = 0;
+    std::uint32_t term_count = 0;
+    Condition outer; ///< On the qubits that are constant over a piece.
+};
+
+/// A factor that only some pieces get.
+struct PieceTerm {
+    Condition outer;
+    std::uint32_t constants = 0;
+    std::uint8_t factors = 0; ///< Bit i: it multiplies factor i.
+};
+
+struct Piece {
+    std::uint32_t offset = 0;
+    Mask index = 0; ///< The values of the tile's qubits that are constant over it.
+};
+
+struct ProgramStage {
+    std::vector<Piece> pieces;
+    std::vector<std::uint32_t> offsets; ///< Of the vectors within a piece.
+    std::vector<Instruction> instructions;
+};
+
+/// Pairs each vector of a tile in memory with its place in the buffer, as the sum of an outer and an inner step.
+struct Walk {
+    struct Step {
+        std::uint64_t memory = 0;
+        std::uint32_t buffer = 0;
+    };
+
+    std::vector<Step> outer;
+    std::vector<Step> inner;
+};
+
+template <typename Real>
+struct Program {
+    Mask outside = 0;              ///< The qubits that tell tiles apart.
+    std::uint64_t filled_size = 0; ///< Memory from this offset on counts as zero.
+    std::size_t buffer_size = 0;
+    Walk gather;
+    Walk scatter;
+    std::vector<ProgramStage> stages;
+    std::vector<PieceTerm> terms;
+    AlignedVector<Real> constants; ///< Whole SIMD vectors, so that a control on a lane costs nothing.
+};
+
+/// Overwrites `program`, keeping its allocations.
+template <typename Real>
+void encode(const Pass& pass, int lane_qubits, int piece_qubits, Program<Real>& program);
+
+} // namespace kronket::backends::cpu

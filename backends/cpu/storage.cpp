@@ -1,0 +1,237 @@
+#include "backends/cpu/storage.hpp"
+
+#include "backends/cpu/pages.hpp"
+
+#include <algorithm>
+#include <cstring>
+#include <numeric>
+
+namespace kronket::backends::cpu {
+namespace {
+
+/// Plain sweeps are shared out in runs of 2^this many amplitudes.
+constexpr int run_qubits = 12;
+
+/// A sum is cut into at most 2^this many parts, whatever the thread count, so that it always rounds alike.
+constexpr int part_qubits = 8;
+
+template <typename Real>
+class CpuStorage final : public Storage {
+public:
+    CpuStorage(const Kernels<Real>& kernels, int piece_qubits, int capacity, Workers workers)
+        : kernels_(kernels), piece_qubits_(piece_qubits), lanes_(low_bits(kernels.lane_qubits)),
+          workers_(std::move(workers)), pages_(sizeof(Real) << (capacity + 1)),
+          state_(static_cast<Real*>(pages_.data())) {
+        // Faulting the pages in now spreads them over the threads' memory nodes, and in bulk it is much cheaper.
+        const std::size_t step = std::min(pages_.size(), Pages::huge_page_bytes);
+        workers_.run(pages_.size() / step, 8 * step, [&](std::uint64_t page) {
+            for (std::size_t offset = 0; offset < step; offset += 4096) {
+                state_[(page * step + offset) / sizeof(Real)] = 0;
+            }
+        });
+    }
+
+    void run(const Pass& pass) override {
+        // Kept by the thread, as a program can be larger than a small state and states are often cloned.
+        thread_local Program<Real> reused;
+        Program<Real>& program = reused;
+        encode(pass, kernels_.lane_qubits, piece_qubits_, program);
+        const std::uint64_t tile_size = (16 + 4 * pass.ops.size()) << count_bits(pass.tile);
+        workers_.run(bit(count_bits(program.outside)), tile_size, [&](std::uint64_t tile) {
+            auto* buffer = static_cast<Real*>(Workers::scratch(program.buffer_size * sizeof(Real)));
+            kernels_.run_tile(program, state_, deposit(tile, program.outside), buffer);
+        });
+    }
+
+    void apply(const WideGate& gate, int width) override {
+        std::vector<std::uint64_t> members(bit(static_cast<int>(gate.targets.size())));
+        for (Mask member = 0; member < members.size(); ++member) {
+            members[member] = move_bits(member, gate.targets);
+        }
+        const std::vector<std::complex<Real>> entries(gate.entries.begin(), gate.entries.end());
+        const bool by_vectors = !gate.diagonal && (members.back() & lanes_) == 0;
+        const Mask free = low_bits(width) & ~(members.back() | gate.control.mask | (by_vectors ? lanes_ : 0));
+        const Mask inner = deposit(low_bits(4), free);
+        if (by_vectors) {
+            std::ranges::transform(members, members.begin(), [](Mask member) { return 2 * member; });
+        }
+        workers_.run(bit(count_bits(free & ~inner)), 256 * entries.size(), [&](std::uint64_t job) {
+            auto* scratch = static_cast<Real*>(Workers::scratch(2 * sizeof(Real) * (lanes_ + 1) * members.size()));
+            const Mask first = deposit(job, free & ~inner) | gate.control.value;
+            Mask subset = 0;
+            do {
+                if (by_vectors) {
+                    kernels_.multiply(state_ + 2 * ((first | subset) & ~lanes_), members,
+                                      reinterpret_cast<const Real*>(entries.data()), gate.control.within(lanes_),
+                                      scratch);
+                } else {
+                    multiply_singly(first | subset, members, entries, reinterpret_cast<std::complex<Real>*>(scratch));
+                }
+                subset = next_subset(subset, inner);
+            } while (subset != 0);
+        });
+    }
+
+    void copy_from(const Storage& source, int width) override {
+        const Real* from = dynamic_cast<const CpuStorage&>(source).state_;
+        for_each_run(bit(width), [&](std::uint64_t first, std::uint64_t end) {
+            std::memcpy(state_ + 2 * first, from + 2 * first, 2 * sizeof(Real) * (end - first));
+        });
+    }
+
+    void write(std::uint64_t first, std::span<const Complex> amplitudes) override {
+        for (const Complex amplitude : amplitudes) {
+            set(first++, std::complex<Real>(amplitude));
+        }
+    }
+
+    void gather(std::span<const std::uint64_t> indices, std::span<Complex> amplitudes) override {
+        for_each_run(indices.size(), [&](std::uint64_t first, std::uint64_t end) {
+            for (std::uint64_t item = first; item < end; ++item) {
+                amplitudes[item] = get(indices[item]);
+            }
+        });
+    }
+
+    void export_to(void* buffer, std::span<const int> positions, Complex factor) override {
+        const std::uint64_t count = bit(static_cast<int>(positions.size()));
+        std::vector<Mask> low(std::min(count, bit(run_qubits)));
+        for (Mask index = 0; index < low.size(); ++index) {
+            low[index] = move_bits(index, positions);
+        }
+        for_each_run(count, [&](std::uint64_t first, std::uint64_t end) {
+            const Mask high = move_bits(first, positions);
+            for (std::uint64_t index = first; index < end; ++index) {
+                const Complex amplitude = factor * Complex(get(high | low[index - first]));
+                static_cast<std::complex<Real>*>(buffer)[index] = std::complex<Real>(amplitude);
+            }
+        });
+    }
+
+    void weights(int width, Mask kept, std::uint64_t first, std::span<double> sums) override {
+        // One sweep serves all the outcomes that differ only in their lanes.
+        const int lane_outcomes = count_bits(kept & lanes_);
+        const std::uint64_t first_group = first >> lane_outcomes;
+        const std::uint64_t groups = ((first + sums.size() - 1) >> lane_outcomes) - first_group + 1;
+        const Mask free = low_bits(width) & ~kept & ~lanes_;
+        const int cuts = std::clamp(std::min(part_qubits - static_cast<int>(std::bit_width(groups - 1)),
+                                             count_bits(free | lanes_) - run_qubits),
+                                    0, part_qubits);
+        const Mask inner = deposit(low_bits(count_bits(free) - cuts), free);
+        std::vector<double> parts((groups << cuts) << lane_outcomes);
+        std::array<Mask, 16> outcome_of_lane{};
+        for (Mask lane = 0; lane <= lanes_; ++lane) {
+            outcome_of_lane.at(lane) = extract(lane, kept);
+        }
+        workers_.run(groups << cuts, 4 * bit(count_bits(inner | lanes_)), [&](std::uint64_t job) {
+            const Mask start = deposit(first_group + (job >> cuts), kept & ~lanes_) |
+                               deposit(job & low_bits(cuts), free & ~inner);
+            std::array<double, 16> lane_sums;
+            kernels_.sum_squares(state_, start, inner, lane_sums.data());
+            for (Mask lane = 0; lane <= lanes_; ++lane) {
+                parts[(job << lane_outcomes) + outcome_of_lane[lane]] += lane_sums[lane];
+            }
+        });
+        for (std::uint64_t item = 0; item < sums.size(); ++item) {
+            const std::uint64_t group = ((first + item) >> lane_outcomes) - first_group;
+            sums[item] = 0;
+            for (std::uint64_t job = group << cuts; job < (group + 1) << cuts; ++job) {
+                sums[item] += parts[(job << lane_outcomes) + ((first + item) & low_bits(lane_outcomes))];
+            }
+        }
+    }
+
+    void locate(int block_qubits, std::span<const Draw> draws, std::span<std::uint64_t> indices) override {
+        for_each_run(draws.size(), [&](std::uint64_t first, std::uint64_t end) {
+            std::uint64_t next = 0;
+            std::uint64_t found = 0;
+            double reached = 0;
+            for (std::uint64_t item = first; item < end; ++item) {
+                const Draw& draw = draws[item];
+                if (item == first || draw.block != draws[item - 1].block) {
+                    next = draw.block << block_qubits;
+                    reached = 0;
+                }
+                for (; reached <= draw.weight && (next >> block_qubits) == draw.block; ++next) {
+                    const double weight = std::norm(Complex(get(next)));
+                    reached += weight;
+                    found = weight > 0 ? next : found;
+                }
+                indices[item] = found;
+            }
+        });
+    }
+
+    void correlate(int width, Mask flip, std::span<const Mask> signs, std::span<Complex> sums) override {
+        const int cuts = std::clamp(width - run_qubits, 0, part_qubits);
+        const std::uint64_t part_size = bit(width - cuts);
+        const std::uint64_t step = std::min(part_size, Kernels<Real>::max_correlated);
+        // Each part has cache lines of its own.
+        const std::size_t stride = signs.size() + 4;
+        std::vector<Complex> parts(stride << cuts);
+        workers_.run(bit(cuts), part_size * (4 + signs.size()), [&](std::uint64_t part) {
+            for (std::uint64_t first = part * part_size; first < (part + 1) * part_size; first += step) {
+                kernels_.correlate(state_, first, step, flip, signs, &parts[part * stride]);
+            }
+        });
+        for (std::size_t item = 0; item < sums.size(); ++item) {
+            sums[item] = 0;
+            for (std::size_t part = item; part < parts.size(); part += stride) {
+                sums[item] += parts[part];
+            }
+        }
+    }
+
+    void finish() override {}
+
+private:
+    [[nodiscard]] Real* real_part(std::uint64_t index) const { return state_ + 2 * index - (index & lanes_); }
+
+    [[nodiscard]] std::complex<Real> get(std::uint64_t index) const {
+        return {real_part(index)[0], real_part(index)[lanes_ + 1]};
+    }
+
+    void set(std::uint64_t index, std::complex<Real> value) const {
+        real_part(index)[0] = value.real();
+        real_part(index)[lanes_ + 1] = value.imag();
+    }
+
+    /// A wide gate on one group of amplitudes, for a diagonal or a matrix that targets a lane.
+    void multiply_singly(Mask first, std::span<const std::uint64_t> members,
+                         std::span<const std::complex<Real>> entries, std::complex<Real>* scratch) const {
+        std::ranges::transform(members, scratch, [&](Mask member) { return get(first | member); });
+        for (std::size_t row = 0; row < members.size(); ++row) {
+            const bool diagonal = entries.size() == members.size();
+            set(first | members[row], diagonal ? entries[row] * scratch[row]
+                                               : std::transform_reduce(scratch, scratch + members.size(),
+                                                                       &entries[row * members.size()],
+                                                                       std::complex<Real>()));
+        }
+    }
+
+    template <typename Job>
+    void for_each_run(std::uint64_t count, Job job) const {
+        workers_.run((count + low_bits(run_qubits)) >> run_qubits, 8 * bit(run_qubits), [&](std::uint64_t run) {
+            job(run << run_qubits, std::min(count, (run + 1) << run_qubits));
+        });
+    }
+
+    Kernels<Real> kernels_;
+    int piece_qubits_;
+    Mask lanes_;
+    Workers workers_;
+    Pages pages_;
+    Real* state_;
+};
+
+} // namespace
+
+template <typename Real>
+std::unique_ptr<Storage> make_storage(const Kernels<Real>& kernels, int piece_qubits, int capacity, Workers workers) {
+    return std::make_unique<CpuStorage<Real>>(kernels, piece_qubits, capacity, std::move(workers));
+}
+
+template std::unique_ptr<Storage> make_storage(const Kernels<float>&, int, int, Workers);
+template std::unique_ptr<Storage> make_storage(const Kernels<double>&, int, int, Workers);
+
+} // namespace kronket::backends::cpu

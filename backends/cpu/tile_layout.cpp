@@ -1,0 +1,76 @@
+#include "backends/cpu/tile_layout.hpp"
+
+#include <algorithm>
+
+namespace kronket::backends::cpu {
+namespace {
+
+/// In vectors. With powers of two, most pieces would crowd into a few sets of L1. These come from a search for
+/// strides of which any 7 or 8 spread evenly over 32 or 64 sets.
+constexpr std::array<std::uint32_t, 16> padded_strides = {1,   2,   4,    8,    16,   32,   69,    141,
+                                                          295, 598, 1204, 2438, 4887, 9781, 19579, 39181};
+
+constexpr std::size_t inner_bits = 5;
+
+/// Appends each entry again, as `step` changes it.
+template <typename Entry, typename Step>
+void double_table(std::vector<Entry>& table, Step step) {
+    const std::size_t size = table.size();
+    table.resize(2 * size);
+    std::transform(table.data(), table.data() + size, table.data() + size, step);
+}
+
+} // namespace
+
+TileLayout::TileLayout(Mask tile, int lane_qubits) : lane_qubits_(lane_qubits) {
+    for (const int qubit : Bits(tile)) {
+        place_of_[qubit] = size_;
+        qubit_at_[size_++] = qubit;
+    }
+}
+
+std::uint32_t TileLayout::stride(int place) const {
+    return padded_strides.at(place - lane_qubits_) << (lane_qubits_ + 1);
+}
+
+std::size_t TileLayout::buffer_size() const {
+    return 2 * std::size_t{stride(size_ - 1)};
+}
+
+void TileLayout::swap(int first_place, int second_place) {
+    std::swap(place_of_[qubit_at_[first_place]], place_of_[qubit_at_[second_place]]);
+    std::swap(qubit_at_[first_place], qubit_at_[second_place]);
+}
+
+void TileLayout::divide(Mask places, ProgramStage& stage) const {
+    stage.offsets.assign(1, 0);
+    stage.pieces.assign(1, {});
+    for (const int place : Bits(vector_places())) {
+        const std::uint32_t step = stride(place);
+        if (has_bit(places, place)) {
+            double_table(stage.offsets, [&](std::uint32_t offset) { return offset + step; });
+        } else {
+            double_table(stage.pieces, [&](Piece piece) {
+                return Piece{piece.offset + step, piece.index | bit(qubit_at_[place])};
+            });
+        }
+    }
+}
+
+void TileLayout::walk(const std::array<int, 64>& positions, Walk& walk) const {
+    std::array<std::uint32_t, 64> stride_at{};
+    Mask used = 0;
+    for (const int place : Bits(vector_places())) {
+        stride_at[positions[qubit_at_[place]]] = stride(place);
+        used |= bit(positions[qubit_at_[place]]);
+    }
+    walk.inner.assign(1, {});
+    walk.outer.assign(1, {});
+    for (const int position : Bits(used)) {
+        double_table(walk.inner.size() < bit(inner_bits) ? walk.inner : walk.outer, [&](Walk::Step step) {
+            return Walk::Step{step.memory + 2 * bit(position), step.buffer + stride_at[position]};
+        });
+    }
+}
+
+} // namespace kronket::backends::cpu

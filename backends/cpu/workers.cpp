@@ -1,0 +1,79 @@
+#include "backends/cpu/workers.hpp"
+
+#include "backends/cpu/pages.hpp"
+
+#include <algorithm>
+#include <exception>
+
+#ifdef __SSE2__
+#include <xmmintrin.h>
+#endif
+
+namespace kronket::backends::cpu {
+namespace {
+
+// In multiply-adds: too little to wake a thread for; one thread's share at a time; a thread's work between polls.
+constexpr std::uint64_t serial_size = 1 << 16;
+constexpr std::uint64_t share_size = 1 << 18;
+constexpr std::uint64_t batch_size = 1 << 30;
+
+/// Residues of cancellation can become subnormal, where some processors are a hundred times slower.
+class FlushToZero {
+#ifdef __SSE2__
+public:
+    FlushToZero() { _mm_setcsr(saved_ | _MM_FLUSH_ZERO_ON); }
+    ~FlushToZero() { _mm_setcsr(saved_); }
+    FlushToZero(const FlushToZero&) = delete;
+    FlushToZero& operator=(const FlushToZero&) = delete;
+
+private:
+    unsigned saved_ = _mm_getcsr();
+#endif
+};
+
+} // namespace
+
+void Workers::run(std::uint64_t count, std::uint64_t job_size, const std::function<void(std::uint64_t)>& job) const {
+    const std::uint64_t threads = threads_;
+    if (count <= 1 || count * job_size <= serial_size) {
+        [[maybe_unused]] const FlushToZero flush;
+        for (std::uint64_t index = 0; index < count; ++index) {
+            job(index);
+        }
+        return;
+    }
+    const std::uint64_t batch = threads * std::max<std::uint64_t>(1, batch_size / job_size);
+    const std::uint64_t share = std::max<std::uint64_t>(1, std::min(share_size / job_size, count / (4 * threads)));
+    for (std::uint64_t first = 0; first < count; first += batch) {
+        poll_();
+        const std::uint64_t end = std::min(count, first + batch);
+        std::exception_ptr failure;
+#pragma omp parallel num_threads(threads_)
+        {
+            [[maybe_unused]] const FlushToZero flush;
+#pragma omp for schedule(dynamic, share) nowait
+            for (std::uint64_t index = first; index < end; ++index) {
+                try {
+                    job(index);
+                } catch (...) {
+#pragma omp critical(kronket_failure)
+                    failure = failure ? failure : std::current_exception();
+                }
+            }
+        }
+        if (failure) {
+            std::rethrow_exception(failure);
+        }
+    }
+}
+
+void* Workers::scratch(std::size_t bytes) {
+    thread_local Pages pages;
+    if (pages.size() < bytes) {
+        // Within a huge page, a tile's lines fall evenly over L2's sets.
+        pages = Pages(bytes > Pages::huge_page_bytes / 16 ? std::max(bytes, Pages::huge_page_bytes) : bytes);
+    }
+    return pages.data();
+}
+
+} // namespace kronket::backends::cpu
