@@ -23,8 +23,9 @@ Shape with_overrides(Shape shape, const DeviceOptions& options, int largest_tile
 
 void require_device_index(Backend backend, int index, std::size_t count) {
     if (index < 0 || static_cast<std::size_t>(index) >= count) {
-        throw ResourceError(fmt::format("there is no {0} device {1}: this machine has {2} (`kronket devices` lists them)",
-                                        to_string(backend), index, count));
+        throw ResourceError(
+            fmt::format("there is no {0} device {1}: this machine has {2} (`kronket devices` lists them)",
+                        to_string(backend), index, count));
     }
 }
 

@@ -74,16 +74,15 @@ private:
 } // namespace
 
 const Provider& provider() {
-    static constexpr Provider cpu{
-        [] {
-            DeviceInfo info = CpuDevice({}).info();
-            info.memory_bytes = available_host_memory();
-            return std::vector{info};
-        },
-        [](const DeviceOptions& options) -> std::shared_ptr<Device> {
-            require_device_index(Backend::cpu, options.index, 1);
-            return std::make_shared<CpuDevice>(options);
-        }};
+    static constexpr Provider cpu{[] {
+                                      DeviceInfo info = CpuDevice({}).info();
+                                      info.memory_bytes = available_host_memory();
+                                      return std::vector{info};
+                                  },
+                                  [](const DeviceOptions& options) -> std::shared_ptr<Device> {
+                                      require_device_index(Backend::cpu, options.index, 1);
+                                      return std::make_shared<CpuDevice>(options);
+                                  }};
     return cpu;
 }
 

@@ -112,7 +112,8 @@ private:
             }
             if (!has_bit(piece_, layout_.place_of(qubit))) {
                 Mask places = bit(layout_.place_of(qubit));
-                for (int later = lane + 1; later < layout_.lane_qubits() && count_bits(places) < piece_qubits_; ++later) {
+                for (int later = lane + 1; later < layout_.lane_qubits() && count_bits(places) < piece_qubits_;
+                     ++later) {
                     places |= bit(layout_.place_of(final_qubit(later))) & layout_.vector_places();
                 }
                 begin_stage(places);
@@ -264,13 +265,13 @@ private:
 
     Instruction& add(Kind kind, Mask targets, const SplitCondition& control) {
         const Mask taken = extract(layout_.places_of(targets), piece_) | control.piece.mask;
-        return stage().instructions.emplace_back(Instruction{
-            .kind = kind,
-            .free = static_cast<std::uint32_t>(low_bits(piece_qubits_) & ~taken),
-            .base = stage().offsets[control.piece.value],
-            .strides = {targets != 0 ? stride_of(lowest_bit(targets)) : 0, 0},
-            .constants = next_constant(),
-            .outer = control.outer});
+        return stage().instructions.emplace_back(
+            Instruction{.kind = kind,
+                        .free = static_cast<std::uint32_t>(low_bits(piece_qubits_) & ~taken),
+                        .base = stage().offsets[control.piece.value],
+                        .strides = {targets != 0 ? stride_of(lowest_bit(targets)) : 0, 0},
+                        .constants = next_constant(),
+                        .outer = control.outer});
     }
 
     [[nodiscard]] SplitCondition split(Condition condition) const {

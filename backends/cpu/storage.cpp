@@ -124,8 +124,8 @@ public:
             outcome_of_lane.at(lane) = extract(lane, kept);
         }
         workers_.run(groups << cuts, 4 * bit(count_bits(inner | lanes_)), [&](std::uint64_t job) {
-            const Mask start = deposit(first_group + (job >> cuts), kept & ~lanes_) |
-                               deposit(job & low_bits(cuts), free & ~inner);
+            const Mask start =
+                deposit(first_group + (job >> cuts), kept & ~lanes_) | deposit(job & low_bits(cuts), free & ~inner);
             std::array<double, 16> lane_sums;
             kernels_.sum_squares(state_, start, inner, lane_sums.data());
             for (Mask lane = 0; lane <= lanes_; ++lane) {
@@ -202,18 +202,17 @@ private:
         std::ranges::transform(members, scratch, [&](Mask member) { return get(first | member); });
         for (std::size_t row = 0; row < members.size(); ++row) {
             const bool diagonal = entries.size() == members.size();
-            set(first | members[row], diagonal ? entries[row] * scratch[row]
-                                               : std::transform_reduce(scratch, scratch + members.size(),
-                                                                       &entries[row * members.size()],
-                                                                       std::complex<Real>()));
+            set(first | members[row],
+                diagonal ? entries[row] * scratch[row]
+                         : std::transform_reduce(scratch, scratch + members.size(), &entries[row * members.size()],
+                                                 std::complex<Real>()));
         }
     }
 
     template <typename Job>
     void for_each_run(std::uint64_t count, Job job) const {
-        workers_.run((count + low_bits(run_qubits)) >> run_qubits, 8 * bit(run_qubits), [&](std::uint64_t run) {
-            job(run << run_qubits, std::min(count, (run + 1) << run_qubits));
-        });
+        workers_.run((count + low_bits(run_qubits)) >> run_qubits, 8 * bit(run_qubits),
+                     [&](std::uint64_t run) { job(run << run_qubits, std::min(count, (run + 1) << run_qubits)); });
     }
 
     Kernels<Real> kernels_;

@@ -50,9 +50,8 @@ void TileLayout::divide(Mask places, ProgramStage& stage) const {
         if (has_bit(places, place)) {
             double_table(stage.offsets, [&](std::uint32_t offset) { return offset + step; });
         } else {
-            double_table(stage.pieces, [&](Piece piece) {
-                return Piece{piece.offset + step, piece.index | bit(qubit_at_[place])};
-            });
+            double_table(stage.pieces,
+                         [&](Piece piece) { return Piece{piece.offset + step, piece.index | bit(qubit_at_[place])}; });
         }
     }
 }

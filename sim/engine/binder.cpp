@@ -147,7 +147,8 @@ void Binder::bind_one_qubit(int slot, std::span<const Complex> entries) {
         hold({target, 0}, entries[1] * before);
         hold({target, target}, entries[2]);
     } else {
-        emit(Op::Kind::matrix1, target, {}, std::array{entries[0], entries[1] * before, entries[2], entries[3] * before});
+        emit(Op::Kind::matrix1, target, {},
+             std::array{entries[0], entries[1] * before, entries[2], entries[3] * before});
     }
 }
 

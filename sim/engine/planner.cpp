@@ -79,9 +79,8 @@ PlannedPass Planner::next() {
 // The streaming positions are in every tile, and only the previous pass can change who sits there.
 Planner::Selection Planner::select(Mask previous_tile) {
     const int streaming = std::min(shape_.streaming_qubits, layout_.width());
-    SearchLimits limits{.size = shape_.tile_qubits,
-                        .familiar = previous_tile,
-                        .strangers = shape_.tile_qubits - streaming};
+    SearchLimits limits{
+        .size = shape_.tile_qubits, .familiar = previous_tile, .strangers = shape_.tile_qubits - streaming};
     Choice choice;
     for (;; growth_.admit_next()) {
         // A pass before a doubling costs half as much as one after it, so it pays if it is about half full.

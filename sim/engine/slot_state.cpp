@@ -18,6 +18,9 @@ namespace {
 constexpr int unchecked_width = 14;
 constexpr int load_chunk_qubits = 18;
 
+/// Copies are made until one is refused, which must not leave the rest of the program without memory.
+constexpr double copy_headroom = 256 << 20;
+
 /// Adds the time that `work` takes to `seconds`.
 template <typename Work>
 auto timed(std::atomic<double>& seconds, Work work) {
@@ -38,7 +41,7 @@ void SlotState::reserve(int width) {
     if (width <= capacity_ || context_->plan_only) {
         return;
     }
-    require_memory(width);
+    require_memory(width, 0);
     auto previous = std::exchange(storage_, context_->device->allocate(context_->precision, width, context_->poll));
     capacity_ = width;
     if (previous) {
@@ -95,7 +98,10 @@ void SlotState::load(int width, const std::function<void(std::uint64_t, std::spa
 }
 
 void SlotState::assign(SlotState& source) {
-    reserve(source.capacity_);
+    if (capacity_ < source.capacity_) {
+        require_memory(source.capacity_, copy_headroom);
+        reserve(source.capacity_);
+    }
     storage().copy_from(source.storage(), source.layout_.width());
     layout_ = source.layout_;
     scale_ = source.scale_;
@@ -147,7 +153,7 @@ void SlotState::run_wide(backends::WideGate gate) {
     }
 }
 
-void SlotState::require_memory(int width) const {
+void SlotState::require_memory(int width, double headroom) const {
     if (width <= unchecked_width) {
         return;
     }
@@ -155,7 +161,7 @@ void SlotState::require_memory(int width) const {
         return std::ldexp(static_cast<double>(backends::amplitude_bytes(precision)), width);
     };
     const double needed = bytes(context_->precision);
-    const auto available = static_cast<double>(context_->device->available_memory());
+    const auto available = std::max(0.0, static_cast<double>(context_->device->available_memory()) - headroom);
     if (needed <= available) {
         return;
     }

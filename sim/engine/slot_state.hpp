@@ -50,7 +50,7 @@ public:
 private:
     void run_passes(std::span<const Operation> operations);
     void run_wide(backends::WideGate gate);
-    void require_memory(int width) const;
+    void require_memory(int width, double headroom) const;
     void write_zero_state();
 
     std::shared_ptr<EngineContext> context_;

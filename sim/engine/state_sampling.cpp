@@ -88,7 +88,8 @@ std::array<double, 2> StateReader::weights(int qubit) const {
     return {sums[0] * std::norm(state_.scale()), sums[1] * std::norm(state_.scale())};
 }
 
-// The host shares the shots between blocks of the state by their weights, and the device finishes each within its block.
+// The host shares the shots between blocks of the state by their weights, and the device finishes each within its
+// block.
 std::vector<std::uint64_t> StateReader::draw_indices(std::uint64_t shots, RandomStream& random) const {
     const int width = state_.layout().width();
     const int block_qubits = std::min(width, std::max(min_block_qubits, width - host_qubits));

@@ -1,0 +1,22 @@
+// Actions for driving engines directly: hand-made, and random ones that reach every path of the lowering.
+#pragma once
+
+#include "sim/engine.hpp"
+
+namespace kronket::test {
+
+[[nodiscard]] Action matrix_on(std::vector<int> targets, std::vector<Complex> entries);
+[[nodiscard]] Action hadamard(int qubit);
+[[nodiscard]] Action controlled_x(int control, int target);
+[[nodiscard]] Action pauli_rotation(std::vector<int> targets, std::string paulis, double angle);
+
+/// With `unitary` false, some of them shrink or stretch the state.
+[[nodiscard]] std::vector<Action> random_actions(int qubits, int count, std::uint64_t seed, bool unitary = true);
+
+void apply_all(sim::Engine& engine, std::span<const Action> actions);
+[[nodiscard]] std::vector<Complex> read_all(sim::Engine& engine);
+
+/// The 2-norm of the difference, relative to the norm of `expected`.
+[[nodiscard]] double relative_distance(std::span<const Complex> actual, std::span<const Complex> expected);
+
+} // namespace kronket::test

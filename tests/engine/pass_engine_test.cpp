@@ -1,0 +1,229 @@
+// The pass engine against the reference engine, primitive by primitive, on every device.
+#include "sim/reference_engine.hpp"
+#include "tests/engine/actions.hpp"
+#include "tests/engine/engines.hpp"
+
+#include <kronket/error.hpp>
+
+#include <doctest/doctest.h>
+
+#include <map>
+
+namespace kronket::test {
+namespace {
+
+/// Runs `check(engine, tolerance)` on every target, after `actions`.
+template <typename Check>
+void on_every_engine(int qubits, std::span<const Action> actions, Check check) {
+    for (const auto& target : engine_targets()) {
+        INFO(target.name, ", ", qubits, " qubits");
+        const auto engine = target.make(qubits);
+        apply_all(*engine, actions);
+        check(*engine, target.tolerance);
+    }
+}
+
+std::unique_ptr<sim::Engine> reference_after(int qubits, std::span<const Action> actions) {
+    auto reference = sim::make_reference_engine(qubits);
+    apply_all(*reference, actions);
+    return reference;
+}
+
+void check_state(int qubits, std::span<const Action> actions) {
+    const auto expected = read_all(*reference_after(qubits, actions));
+    on_every_engine(qubits, actions, [&](sim::Engine& engine, double tolerance) {
+        CHECK(relative_distance(read_all(engine), expected) < tolerance);
+    });
+}
+
+std::map<std::uint64_t, double> as_map(const sim::Distribution& distribution) {
+    std::map<std::uint64_t, double> map;
+    for (std::size_t row = 0; row < distribution.probabilities.size(); ++row) {
+        map[distribution.outcomes.words[row]] += distribution.probabilities[row];
+    }
+    return map;
+}
+
+/// Entangles all but the two highest qubits, of which one is in superposition and the other is 1.
+std::vector<Action> partly_entangled(int qubits, std::uint64_t seed) {
+    auto actions = random_actions(qubits - 2, 120, seed);
+    actions.push_back(pauli_rotation({qubits - 2}, "X", 0.7));
+    actions.push_back(pauli_rotation({qubits - 2}, "Y", 1.1));
+    actions.push_back(matrix_on({qubits - 1}, {0, 1, 1, 0}));
+    return actions;
+}
+
+TEST_CASE("random actions give the reference's state") {
+    for (const int qubits : {1, 2, 3, 4, 6, 9, 11, 14, 16}) {
+        for (int seed = 0; seed < (qubits < 10 ? 6 : 2); ++seed) {
+            INFO("seed ", seed);
+            check_state(qubits,
+                        random_actions(qubits, seed == 0 ? 3 * qubits : 250, 100 * qubits + seed, seed % 2 == 0));
+        }
+    }
+}
+
+TEST_CASE("a pass too long for one launch is split") {
+    check_state(7, random_actions(7, 40, 5));
+    std::vector<Action> actions;
+    for (const Action& action : random_actions(9, 6000, 6)) {
+        if (action.targets.size() < 2 || (action.targets.size() == 2 && action.controls.empty())) {
+            actions.push_back(action);
+        }
+    }
+    check_state(9, actions);
+}
+
+TEST_CASE("more phases than can wait are all applied") {
+    std::vector<Action> actions;
+    for (int qubit = 0; qubit < 10; ++qubit) {
+        actions.push_back(hadamard(qubit));
+    }
+    for (const Action& action : random_actions(10, 12000, 7)) {
+        if (action.kind == Action::Kind::diagonal && action.targets.size() < 5) {
+            actions.push_back(action);
+        }
+    }
+    actions.push_back(hadamard(3));
+    check_state(10, actions);
+}
+
+TEST_CASE("rotations near a half turn do not overflow") {
+    std::vector<Action> actions;
+    for (int step = 0; step < 200; ++step) {
+        actions.push_back(pauli_rotation({step % 3}, "Y", 3.13));
+        actions.push_back(controlled_x(step % 3, (step + 1) % 3));
+    }
+    check_state(3, actions);
+}
+
+TEST_CASE("a tiny angle is not dropped") {
+    const std::vector actions = {hadamard(1), controlled_x(1, 2), controlled_x(2, 0), controlled_x(1, 0),
+                                 pauli_rotation({0}, "X", 1e-18)};
+    on_every_engine(3, actions, [](sim::Engine& engine, double tolerance) {
+        CHECK(std::abs(read_all(engine)[1] / Complex(0, -0.5e-18 / std::sqrt(2)) - 1.0) < tolerance);
+    });
+}
+
+TEST_CASE("weights and collapse follow the reference through a run of measurements") {
+    constexpr int qubits = 10;
+    const auto play = [](sim::Engine& engine, std::vector<bool>& outcomes) {
+        std::vector<Complex> seen;
+        for (std::size_t round = 0; round < 12; ++round) {
+            apply_all(engine, random_actions(qubits, 15, round));
+            const int qubit = static_cast<int>(7 * round % qubits);
+            const auto weights = engine.weights(qubit);
+            if (outcomes.size() == round) {
+                outcomes.push_back(weights[1] > 0.3);
+            }
+            engine.collapse(qubit, outcomes[round], weights[outcomes[round] ? 1 : 0]);
+            seen.insert(seen.end(), weights.begin(), weights.end());
+        }
+        const auto amplitudes = read_all(engine);
+        seen.insert(seen.end(), amplitudes.begin(), amplitudes.end());
+        return seen;
+    };
+    std::vector<bool> outcomes;
+    const auto expected = play(*sim::make_reference_engine(qubits), outcomes);
+    on_every_engine(qubits, {}, [&](sim::Engine& engine, double tolerance) {
+        CHECK(relative_distance(play(engine, outcomes), expected) < tolerance);
+    });
+}
+
+TEST_CASE("marginals match the reference") {
+    for (const int qubits : {4, 16}) {
+        const auto actions = partly_entangled(qubits, 11);
+        const auto reference = reference_after(qubits, actions);
+        for (const auto& kept : std::vector<std::vector<int>>{{}, {1}, {qubits - 1, 0, qubits - 2, 1}}) {
+            auto expected = as_map(reference->marginal(kept, 1e-9));
+            on_every_engine(qubits, actions, [&](sim::Engine& engine, double tolerance) {
+                const auto actual = as_map(engine.marginal(kept, 1e-9));
+                CHECK(actual.size() == expected.size());
+                for (const auto& [outcome, probability] : actual) {
+                    CHECK(std::abs(probability - expected[outcome]) < tolerance);
+                }
+            });
+        }
+    }
+}
+
+TEST_CASE("samples follow the distribution, and never hit an impossible outcome") {
+    constexpr int shots = 20000;
+    for (const int qubits : {5, 14}) {
+        const auto actions = partly_entangled(qubits, 12);
+        const std::vector kept = {2, qubits - 1, 0, qubits - 2, 1};
+        const auto expected = as_map(reference_after(qubits, actions)->marginal(kept, 1e-20));
+        on_every_engine(qubits, actions, [&](sim::Engine& engine, double /*tolerance*/) {
+            sim::RandomStream random(1, 2);
+            std::map<std::uint64_t, int> counts;
+            for (const std::uint64_t outcome : engine.sample(kept, shots, random).words) {
+                ++counts[outcome];
+            }
+            for (const auto& [outcome, probability] : expected) {
+                CHECK(std::abs(counts[outcome] - shots * probability) <= 5 * std::sqrt(shots * probability) + 1);
+            }
+            CHECK(counts.size() == expected.size());
+        });
+    }
+}
+
+TEST_CASE("expectations match the reference") {
+    for (const int qubits : {4, 15}) {
+        std::vector<sim::PauliProduct> products;
+        for (const Action& action : random_actions(qubits, 900, 13)) {
+            if (action.kind == Action::Kind::pauli_rotation) {
+                products.push_back({action.targets, action.paulis});
+            }
+        }
+        const auto actions = partly_entangled(qubits, 14);
+        const auto expected = reference_after(qubits, actions)->expectations(products);
+        on_every_engine(qubits, actions, [&](sim::Engine& engine, double tolerance) {
+            const auto actual = engine.expectations(products);
+            CHECK(relative_distance(std::vector<Complex>(actual.begin(), actual.end()),
+                                    std::vector<Complex>(expected.begin(), expected.end())) < tolerance);
+        });
+    }
+}
+
+TEST_CASE("a loaded state, its clone and a restart are independent") {
+    for (const int qubits : {1, 13}) {
+        const auto first = random_actions(qubits, 60, 15);
+        const auto second = random_actions(qubits, 60, 16);
+        const auto reference = reference_after(qubits, first);
+        const auto loaded = read_all(*reference);
+        apply_all(*reference, second);
+        const auto continued = read_all(*reference);
+        on_every_engine(qubits, second, [&](sim::Engine& engine, double tolerance) {
+            engine.load([&](std::uint64_t start, std::span<Complex> part) {
+                std::copy_n(&loaded[start], part.size(), part.begin());
+            });
+            const auto copy = engine.clone();
+            apply_all(engine, second);
+            CHECK(relative_distance(read_all(engine), continued) < tolerance);
+            CHECK(relative_distance(read_all(*copy), loaded) < tolerance);
+            copy->assign(engine);
+            engine.restart();
+            apply_all(engine, first);
+            CHECK(relative_distance(read_all(*copy), continued) < tolerance);
+            CHECK(relative_distance(read_all(engine), loaded) < tolerance);
+        });
+    }
+}
+
+TEST_CASE("idle qubits take no memory") {
+    const std::vector actions = {hadamard(126), controlled_x(126, 3), controlled_x(3, 70), hadamard(100)};
+    on_every_engine(127, actions, [](sim::Engine& engine, double tolerance) {
+        const auto amplitudes = engine.amplitudes({2, {1 << 3, (1ULL << 62) | (1 << 6), 1 << 3, 0}});
+        CHECK(std::abs(amplitudes[0] - 0.5) < tolerance);
+        CHECK(amplitudes[1] == 0.0);
+    });
+}
+
+TEST_CASE("a state that cannot fit is refused with the sizes") {
+    on_every_engine(50, {}, [](sim::Engine& engine, double /*tolerance*/) {
+        CHECK_THROWS_WITH_AS(engine.reserve(50), doctest::Contains("PiB of memory, but"), ResourceError);
+    });
+}
+
+} // namespace
+} // namespace kronket::test
