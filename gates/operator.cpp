@@ -202,7 +202,7 @@ Operator operator-(const Operator& a, const Operator& b) {
 }
 
 Operator operator*(Complex factor, const Operator& a) {
-    return tabulate(a.num_qubits(), [&](std::size_t index) { return host::multiply(factor, a.entries()[index]); });
+    return tabulate(a.num_qubits(), [&](std::size_t index) { return factor * a.entries()[index]; });
 }
 
 Operator operator*(const Operator& a, Complex factor) {

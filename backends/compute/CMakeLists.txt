@@ -1,1 +1,2 @@
-target_sources(kronket PRIVATE host_products.cpp)
+target_sources(kronket PRIVATE
+    array.cpp blas.cpp checks.cpp device.cpp elementwise.cpp host_products.cpp network.cpp products.cpp sparse.cpp)

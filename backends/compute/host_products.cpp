@@ -1,12 +1,16 @@
 // Plain loops for small products, Eigen and OpenMP for large ones.
 #include "backends/compute/host_products.hpp"
 
+#include "backends/compute/portable.hpp"
+
 #include <Eigen/Core>
 
 #include <array>
 
 namespace kronket::compute::host {
 namespace {
+
+using portable::multiply;
 
 // Even a parallel region that stays on one thread costs more than a whole 4 by 4 product.
 template <class Body>
@@ -92,6 +96,9 @@ void kron_2x2(Dense<T> a, const T* gate, T* out) {
     template void kron_2x2(Dense<T>, const T*, T*);
 // NOLINTEND(bugprone-macro-parentheses)
 
+KRONKET_INSTANTIATE(float)
+KRONKET_INSTANTIATE(double)
+KRONKET_INSTANTIATE(std::complex<float>)
 KRONKET_INSTANTIATE(std::complex<double>)
 
 } // namespace kronket::compute::host

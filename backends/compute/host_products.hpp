@@ -14,17 +14,6 @@ struct Dense {
     std::size_t columns = 0;
 };
 
-template <class T>
-constexpr T multiply(T a, T b) {
-    return a * b;
-}
-
-/// Written out, because std::complex's product calls the runtime to recover infinities.
-template <class T>
-constexpr std::complex<T> multiply(std::complex<T> a, std::complex<T> b) {
-    return {a.real() * b.real() - a.imag() * b.imag(), a.real() * b.imag() + a.imag() * b.real()};
-}
-
 // T is float, double or a complex of either. `out` overlaps neither input.
 
 template <class T>
