@@ -1,0 +1,134 @@
+// Long sums, and offsets past 2^31. The second kind takes 9 GB, so it needs a GPU or KRONKET_TEST_LARGE=1.
+#include "tests/compute/support.hpp"
+
+#include <cmath>
+#include <cstdlib>
+
+using namespace kronket;
+using namespace kronket::compute;
+using namespace kronket::test;
+
+namespace {
+
+constexpr std::size_t columns = 1 << 16;
+constexpr std::size_t rows = (1 << 15) + 3;
+constexpr std::size_t length = rows * columns;
+
+bool takes_large_cases(const DeviceInfo& info) {
+    // An OpenCL buffer may be limited to a quarter of the memory.
+    const std::uint64_t room = info.memory_bytes / (info.backend == Backend::opencl ? 4 : 1);
+    return room > 5 * length && (info.is_gpu || std::getenv("KRONKET_TEST_LARGE") != nullptr);
+}
+
+bool lacks_large_device() {
+    return std::ranges::none_of(list_backends(), [](const BackendInfo& backend) {
+        return !backend.devices.empty() && takes_large_cases(backend.devices.front());
+    });
+}
+
+template <class T>
+T last(const VectorView<T>& values) {
+    return values.slice(values.size() - 1, 1).to_vector().front();
+}
+
+void check_real_kernels(const Device& device) {
+    const Buffer<float> all(device, length);
+    const auto matrix = all.matrix(rows, columns);
+    const Buffer<float> column(device, rows);
+    const Buffer<float> row(device, columns);
+    fill(1, column);
+    fill(1, row);
+    column.slice(rows - 1, 1).assign(std::vector<float>{2});
+    row.slice(columns - 1, 1).assign(std::vector<float>{4});
+    const double total = (rows + 1.0) * (columns + 3.0);
+    const double squares = (rows + 3.0) * (columns + 15.0);
+
+    kron(column.matrix(rows, 1), row.matrix(1, columns), matrix);
+    CHECK(sum(all) == total);
+    CHECK(block_sums(all, columns).back() == 2 * (columns + 3));
+    CHECK(amax(all) == length - 1);
+    CHECK(asum(all) == doctest::Approx(total).epsilon(1e-6));
+    CHECK(inner(all, all) == doctest::Approx(squares).epsilon(1e-6));
+    CHECK(nrm2(all) == doctest::Approx(std::sqrt(squares)).epsilon(1e-6));
+    CHECK(inner(matrix.row(rows - 1), row) == 2 * (columns + 15));
+
+    const Buffer<float> new_column(device, rows);
+    const Buffer<float> new_row(device, columns);
+    gemv(1, matrix, row, 0, new_column);
+    CHECK(last(new_column) == 2 * (columns + 15));
+    gemv(1, matrix, column, 0, new_row, Transform::transpose);
+    CHECK(last(new_row) == 4 * (rows + 3));
+    dot(column.matrix(1, rows), matrix, new_row.matrix(1, columns));
+    CHECK(sum(new_row) == (rows + 3.0) * (columns + 3.0));
+
+    const SparseMatrix<float> pick_last(device, 1, rows, {0, 1}, {rows - 1}, {3});
+    dot(pick_last, matrix, new_row.matrix(1, columns));
+    CHECK(last(new_row) == 24);
+
+    ger(2, column, row, matrix);
+    CHECK(sum(all) == 3 * total);
+    scale(2, all);
+    add(all, 1, all);
+    subtract(all.slice(1, length - 1), 1, all.slice(1, length - 1));
+    CHECK(sum(all) == 6 * total + 1);
+    axpy(1, row, matrix.row(rows - 1));
+    CHECK(last(all) == 52);
+
+    dot(column.matrix(rows, 1), row.matrix(1, columns), matrix);
+    CHECK(sum(all) == total);
+
+    const Buffer<float> quarter(device, (rows - 1) / 2 * (columns / 2));
+    fill(1, quarter);
+    scale(0, all);
+    kron_2x2(quarter.matrix((rows - 1) / 2, columns / 2), Buffer<float>(device, {1, 2, 3, 4}).matrix(2, 2),
+             all.slice(columns, length - columns).matrix(rows - 1, columns));
+    CHECK(sum(all) == 10.0 * quarter.size());
+
+    scale(0, all);
+    fill_normal(all.slice(1, length - 1), 1);
+    CHECK(nrm2(matrix.row(rows - 1)) == doctest::Approx(std::sqrt(columns)).epsilon(0.02));
+}
+
+void check_integer_product(const Device& device) {
+    const Buffer<std::int8_t> a(device, length);
+    a.slice(length - 1, 1).assign(std::vector<std::int8_t>{-7});
+    const Buffer<std::int32_t> out(device, rows);
+    dot(a.matrix(rows, columns), Buffer(device, std::vector<std::int8_t>(columns, 3)).matrix(columns, 1),
+        out.matrix(rows, 1));
+    std::vector<std::int32_t> expected(rows);
+    expected.back() = -21;
+    CHECK(out.to_vector() == expected);
+}
+
+} // namespace
+
+TEST_CASE("the sum of 10^8 floats of mixed size is right to 1e-12 of the sum of magnitudes") {
+    // Each value is a float times a power of two, so the products are exact and their sum factors.
+    constexpr std::size_t side = 10'000;
+    const auto mantissas = random_values<float>(side, 1, -0.5, 1);
+    auto powers = random_values<float>(side, 2, -40, 40);
+    long double mantissa_sum = 0;
+    long double mantissa_magnitudes = 0;
+    long double power_sum = 0;
+    for (std::size_t index = 0; index < side; ++index) {
+        powers[index] = std::ldexp(1.0F, static_cast<int>(powers[index]));
+        mantissa_sum += mantissas[index];
+        mantissa_magnitudes += std::abs(mantissas[index]);
+        power_sum += powers[index];
+    }
+    for_each_device<float>([&](const Device& device) {
+        const Buffer<float> values(device, side * side);
+        kron(Buffer(device, mantissas).matrix(side, 1), Buffer(device, powers).matrix(1, side),
+             values.matrix(side, side));
+        CHECK(std::abs(sum(values) - mantissa_sum * power_sum) <= 1e-12 * mantissa_magnitudes * power_sum);
+    });
+}
+
+TEST_CASE("kernels reach past 2^31 elements" * doctest::skip(lacks_large_device())) {
+    for_each_device<float>([](const Device& device) {
+        if (takes_large_cases(device.info())) {
+            check_real_kernels(device);
+            check_integer_product(device);
+        }
+    });
+}

@@ -1,0 +1,32 @@
+// Finds the devices that the compute tests run on.
+#include "tests/compute/support.hpp"
+
+namespace kronket::test {
+
+const std::vector<compute::Device>& compute_devices() {
+    static const auto devices = [] {
+        std::vector<compute::Device> found;
+        for (const Backend backend : {Backend::cpu, Backend::cuda, Backend::opencl}) {
+            try {
+                found.emplace_back(backend);
+            } catch (const ResourceError& error) {
+                MESSAGE("skipped: ", std::string(error.what()));
+            }
+        }
+        return found;
+    }();
+    return devices;
+}
+
+void for_each_device(bool needs_double, const std::function<void(const compute::Device&)>& body) {
+    for (const auto& device : compute_devices()) {
+        const DeviceInfo info = device.info();
+        INFO("on ", to_string(info.backend), ": ", info.name);
+        if (info.has_double || !needs_double) {
+            // One device's failure must not hide the results of the next.
+            CHECK_NOTHROW(body(device));
+        }
+    }
+}
+
+} // namespace kronket::test
