@@ -28,6 +28,7 @@ add_subdirectory(cli)
 
 if(KRONKET_TESTS)
     enable_testing()
+    add_subdirectory(bench/compute)
     add_subdirectory(examples)
     add_subdirectory(tests)
 endif()

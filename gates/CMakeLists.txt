@@ -1,2 +1,2 @@
 kronket_public_headers()
-target_sources(kronket PRIVATE operator.cpp operator_checks.cpp)
+target_sources(kronket PRIVATE device_operator.cpp operator.cpp operator_checks.cpp)

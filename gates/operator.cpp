@@ -19,9 +19,7 @@ namespace host = compute::host;
 
 /// The entries of a zero operator, refused before allocating if they cannot fit.
 std::vector<Complex> zeros(long long num_qubits) {
-    if (num_qubits < 0) {
-        throw InputError(fmt::format("an operator cannot act on {} qubits", num_qubits));
-    }
+    require_width(num_qubits);
     // Wording the message costs more than building a small operator does.
     constexpr int unchecked_qubits = 9;
     if (num_qubits > unchecked_qubits) {

@@ -8,6 +8,12 @@
 
 namespace kronket {
 
+void require_width(long long num_qubits) {
+    if (num_qubits < 0) {
+        throw InputError(fmt::format("an operator cannot act on {} qubits", num_qubits));
+    }
+}
+
 void require_same_qubits(std::string_view operation, int left, int right) {
     if (left != right) {
         throw InputError(fmt::format("{} needs operators of one size, but the left one acts on {} qubits and the "

@@ -6,6 +6,9 @@
 
 namespace kronket {
 
+/// @throws InputError if it is negative.
+void require_width(long long num_qubits);
+
 /// @throws InputError, which names `operation` and both widths, if they differ.
 void require_same_qubits(std::string_view operation, int left, int right);
 

@@ -41,10 +41,6 @@ std::shared_ptr<detail::Driver> open(Backend backend, int index) {
         }
         return cpu::make_driver();
     }
-    // Asking first gives the usual reason, and spares a machine without the device from loading its BLAS.
-    if (const BackendInfo found = backends::describe_backend(backend); found.devices.empty()) {
-        throw ResourceError(fmt::format("the {} back end is not available: {}", to_string(backend), found.problem));
-    }
     void* symbol = backends::module_symbol(fmt::format("{}-compute", to_string(backend)), "kronket_open_compute");
     return std::shared_ptr<detail::Driver>(reinterpret_cast<detail::Driver* (*)(int)>(symbol)(index));
 }

@@ -6,4 +6,9 @@ if(KRONKET_HAS_OPENCL)
 endif()
 
 kronket_add_tests(compute
-    blas_test.cpp buffer_test.cpp elementwise_test.cpp large_test.cpp products_test.cpp support.cpp)
+    blas_test.cpp buffer_test.cpp device_operator_test.cpp elementwise_test.cpp large_test.cpp products_test.cpp support.cpp)
+foreach(module kronket-cuda-compute kronket-opencl-compute)
+    if(TARGET ${module})
+        add_dependencies(test-compute ${module})
+    endif()
+endforeach()

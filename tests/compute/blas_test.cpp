@@ -77,8 +77,8 @@ TEST_CASE_TEMPLATE("nrm2 neither overflows nor underflows", T, float, double) {
             CHECK(std::abs(nrm2(Buffer<T>(device, {3 * unit, 0, -4 * unit})) / unit - 5) <= 20 * epsilon<T>);
         }
         CHECK(nrm2(Buffer<T>(device, 5)) == 0);
-        CHECK(std::isnan(nrm2(Buffer<T>(device, {1, nan<T>, 2}))));
-        CHECK(std::isnan(nrm2(Buffer<T>(device, {0, nan<T>, 0}))));
+        CHECK(std::isnan(nrm2(Buffer<T>(device, {1, not_a_number<T>, 2}))));
+        CHECK(std::isnan(nrm2(Buffer<T>(device, {0, not_a_number<T>, 0}))));
         CHECK(nrm2(Buffer<T>(device, {1, Limits::infinity()})) == Limits::infinity());
     });
 }
@@ -87,7 +87,7 @@ TEST_CASE_TEMPLATE("amax counts from 0 and ranks by modulus", T, KRONKET_NUMBERS
     for_each_device<T>([](const Device& device) {
         CHECK(amax(Buffer<T>(device, 1)) == 0);
         CHECK(amax(Buffer<T>(device, {1, -9, 2, 9})) == 1);
-        CHECK(amax(Buffer<T>(device, {1, 9, nan<T>, 10, nan<T>})) == 2);
+        CHECK(amax(Buffer<T>(device, {1, 9, not_a_number<T>, 10, not_a_number<T>})) == 2);
         CHECK_THROWS_AS((void)amax(Buffer<T>(device, 0)), InputError);
         if constexpr (!Real<T>) {
             CHECK(amax(Buffer<T>(device, {1, T(0, 9), 2})) == 1);

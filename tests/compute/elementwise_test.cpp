@@ -95,17 +95,17 @@ TEST_CASE_TEMPLATE("NaN passes through cap, floor and relu, also in place", T, f
     for_each_device<T>([](const Device& device) {
         const auto check = [&](const std::function<void(const VectorView<T>&)>& kernel,
                                const std::vector<T>& expected) {
-            const Buffer<T> values(device, {nan<T>, -2, 3, nan<T>, nan<T>});
+            const Buffer<T> values(device, {not_a_number<T>, -2, 3, not_a_number<T>, not_a_number<T>});
             kernel(values);
             CHECK(std::ranges::equal(values.to_vector(), expected,
                                      [](T a, T b) { return a == b || (std::isnan(a) && std::isnan(b)); }));
         };
-        check([](const auto& x) { cap(x, 1, x); }, {nan<T>, -2, 1, nan<T>, nan<T>});
-        check([](const auto& x) { cap(1, x, x); }, {nan<T>, -2, 1, nan<T>, nan<T>});
-        check([](const auto& x) { floor(x, 1, x); }, {nan<T>, 1, 3, nan<T>, nan<T>});
-        check([](const auto& x) { floor(1, x, x); }, {nan<T>, 1, 3, nan<T>, nan<T>});
-        check([](const auto& x) { relu(x, x); }, {nan<T>, 0, 3, nan<T>, nan<T>});
-        check([](const auto& x) { pow(x, 3, x); }, {nan<T>, -8, 27, nan<T>, nan<T>});
+        check([](const auto& x) { cap(x, 1, x); }, {not_a_number<T>, -2, 1, not_a_number<T>, not_a_number<T>});
+        check([](const auto& x) { cap(1, x, x); }, {not_a_number<T>, -2, 1, not_a_number<T>, not_a_number<T>});
+        check([](const auto& x) { floor(x, 1, x); }, {not_a_number<T>, 1, 3, not_a_number<T>, not_a_number<T>});
+        check([](const auto& x) { floor(1, x, x); }, {not_a_number<T>, 1, 3, not_a_number<T>, not_a_number<T>});
+        check([](const auto& x) { relu(x, x); }, {not_a_number<T>, 0, 3, not_a_number<T>, not_a_number<T>});
+        check([](const auto& x) { pow(x, 3, x); }, {not_a_number<T>, -8, 27, not_a_number<T>, not_a_number<T>});
     });
 }
 
@@ -151,7 +151,7 @@ TEST_CASE_TEMPLATE("sums are compensated, whole and in blocks", T, float, double
 
         constexpr T infinity = std::numeric_limits<T>::infinity();
         CHECK(sum(Buffer<T>(device, {1, infinity, 2})) == infinity);
-        CHECK(std::isnan(sum(Buffer<T>(device, {1, nan<T>, 2}))));
+        CHECK(std::isnan(sum(Buffer<T>(device, {1, not_a_number<T>, 2}))));
     });
 }
 

@@ -21,9 +21,8 @@ bool takes_large_cases(const DeviceInfo& info) {
 }
 
 bool lacks_large_device() {
-    return std::ranges::none_of(list_backends(), [](const BackendInfo& backend) {
-        return !backend.devices.empty() && takes_large_cases(backend.devices.front());
-    });
+    return std::ranges::none_of(compute_devices(),
+                                [](const Device& device) { return takes_large_cases(device.info()); });
 }
 
 template <class T>
@@ -100,6 +99,26 @@ void check_integer_product(const Device& device) {
     CHECK(out.to_vector() == expected);
 }
 
+template <class T>
+void check_large_dot() {
+    constexpr std::size_t side = 1531;
+    const auto a = random_values<T>(side * side, 3);
+    const auto b = random_values<T>(side * side, 4);
+    for_each_device<T>([&](const Device& device) {
+        if (takes_large_cases(device.info())) {
+            const auto out = Guarded<T>::blank(device, side * side);
+            dot(Guarded(device, a).matrix(side, side), Guarded(device, b).matrix(side, side), out.matrix(side, side));
+            check_values(out.matrix(side, side).row(side - 2).to_vector(), 512, [&](std::size_t column) {
+                Exact total = 0;
+                for (std::size_t k = 0; k < side; ++k) {
+                    total += exact(a[(side - 2) * side + k]) * exact(b[k * side + column]);
+                }
+                return total;
+            });
+        }
+    });
+}
+
 } // namespace
 
 TEST_CASE("the sum of 10^8 floats of mixed size is right to 1e-12 of the sum of magnitudes") {
@@ -131,4 +150,11 @@ TEST_CASE("kernels reach past 2^31 elements" * doctest::skip(lacks_large_device(
             check_integer_product(device);
         }
     });
+}
+
+TEST_CASE("dot is right at sizes where the libraries change kernels" * doctest::skip(lacks_large_device())) {
+    check_large_dot<float>();
+    check_large_dot<double>();
+    check_large_dot<ComplexFloat>();
+    check_large_dot<ComplexDouble>();
 }

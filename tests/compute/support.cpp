@@ -10,7 +10,7 @@ const std::vector<compute::Device>& compute_devices() {
             try {
                 found.emplace_back(backend);
             } catch (const ResourceError& error) {
-                MESSAGE("skipped: ", std::string(error.what()));
+                std::printf("skipped: %s\n", error.what());
             }
         }
         return found;

@@ -26,7 +26,10 @@ template <class T>
 constexpr double epsilon = std::numeric_limits<Part<T>>::epsilon();
 
 template <class T>
-constexpr Part<T> nan = std::numeric_limits<Part<T>>::quiet_NaN();
+constexpr Part<T> not_a_number = std::numeric_limits<Part<T>>::quiet_NaN();
+
+template <class T>
+constexpr Precision precision_of = sizeof(Part<T>) == sizeof(float) ? Precision::single : Precision::double_;
 
 /// The first device of cpu, cuda and opencl, where they work.
 [[nodiscard]] const std::vector<compute::Device>& compute_devices();
@@ -75,7 +78,7 @@ public:
 
     /// An output, full of NaN to show any element that a kernel reads or misses.
     static Guarded blank(const compute::Device& device, std::size_t size, std::size_t lead = 1) {
-        return {device, std::vector<T>(size, std::is_integral_v<T> ? guard : T(nan<T>)), lead};
+        return {device, std::vector<T>(size, std::is_integral_v<T> ? guard : T(not_a_number<T>)), lead};
     }
 
     [[nodiscard]] std::vector<T> values() const {

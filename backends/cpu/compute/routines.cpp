@@ -40,6 +40,13 @@ Result sum_chunks(Index length, const Body& body) {
     return std::accumulate(sums.begin(), sums.end(), Result());
 }
 
+/// stableNorm is slow, and overlooks a NaN among zeros, so it serves only where the squares leave a double's range.
+template <class Vector>
+double norm_of(const Vector& values) {
+    const double norm = values.template cast<double>().norm();
+    return norm < 1e-140 || std::isinf(norm) ? values.stableNorm() : norm;
+}
+
 template <class T>
 void add_plain(const Term& a, const Term& b, const Array& out) {
     for_each_chunk(out.size(), chunk_elements, [&](Index first, Index count) {
@@ -136,10 +143,10 @@ public:
 
     double nrm2(const Array& x) override {
         const auto norms = with_real(x.type, [&]<class T>(T) {
-            return map_chunks<double>(
-                x.size(), [&](Index first, Index count) { return as_vector<T>(x, first, count).stableNorm(); });
+            return map_chunks<double>(x.size(),
+                                      [&](Index first, Index count) { return norm_of(as_vector<T>(x, first, count)); });
         });
-        return Eigen::Map<const Eigen::VectorXd>(norms.data(), std::ssize(norms)).stableNorm();
+        return norm_of(Eigen::Map<const Eigen::VectorXd>(norms.data(), std::ssize(norms)));
     }
 
     double asum(const Array& x) override {

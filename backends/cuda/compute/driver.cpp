@@ -52,7 +52,9 @@ using detail::Array;
 
 DeviceInfo describe(int index) {
     int count = 0;
-    check(cudaGetDeviceCount(&count), "count the devices");
+    if (const cudaError_t status = cudaGetDeviceCount(&count); status != cudaSuccess) {
+        throw ResourceError(fmt::format("there is no cuda device {}: {}", index, cudaGetErrorString(status)));
+    }
     if (index < 0 || index >= count) {
         throw ResourceError(fmt::format("there is no cuda device {}; the devices are 0 to {}", index, count - 1));
     }

@@ -1,0 +1,8 @@
+add_executable(bench-compute main.cpp)
+kronket_configure(bench-compute)
+target_link_libraries(bench-compute PRIVATE kronket fmt::fmt)
+if(KRONKET_HAS_CUDA)
+    target_sources(bench-compute PRIVATE direct_cublas.cpp)
+    target_compile_definitions(bench-compute PRIVATE KRONKET_HAS_CUDA)
+    target_link_libraries(bench-compute PRIVATE CUDA::cublas)
+endif()
