@@ -12,3 +12,9 @@ foreach(module kronket-cuda-compute kronket-opencl-compute)
         add_dependencies(test-compute ${module})
     endif()
 endforeach()
+
+if(TARGET kronket-opencl-compute)
+    # These are the cases whose kernels differ on a device without doubles.
+    add_test(NAME compute-without-doubles COMMAND test-compute "--test-case=*sum*,amax*,nrm2*,a buffer*")
+    set_tests_properties(compute-without-doubles PROPERTIES ENVIRONMENT KRONKET_OPENCL_HIDE_FP64=1)
+endif()

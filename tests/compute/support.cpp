@@ -8,7 +8,7 @@ const std::vector<compute::Device>& compute_devices() {
         std::vector<compute::Device> found;
         for (const Backend backend : {Backend::cpu, Backend::cuda, Backend::opencl}) {
             try {
-                found.emplace_back(backend);
+                std::printf("testing: %s\n", found.emplace_back(backend).info().name.c_str());
             } catch (const ResourceError& error) {
                 std::printf("skipped: %s\n", error.what());
             }
