@@ -1,0 +1,101 @@
+// The CUDA devices, and this module's entry point.
+#include "backends/cuda/driver.hpp"
+#include "backends/cuda/status.hpp"
+
+#include <algorithm>
+
+namespace kronket::backends::cuda {
+namespace {
+
+int count_devices() {
+    int count = 0;
+    int driver_version = 0;
+    check(cudaDriverGetVersion(&driver_version), "ask for the driver's version");
+    if (driver_version == 0) {
+        throw ResourceError("no NVIDIA driver is installed");
+    }
+    if (const cudaError_t status = cudaGetDeviceCount(&count); status != cudaSuccess) {
+        throw ResourceError(cudaGetErrorString(status));
+    }
+    return count;
+}
+
+cudaDeviceProp properties_of(int index) {
+    cudaDeviceProp properties{};
+    check(cudaGetDeviceProperties(&properties, index), "describe a device");
+    return properties;
+}
+
+DeviceInfo describe(int index, const cudaDeviceProp& properties) {
+    return {Backend::cuda, index, properties.name, properties.totalGlobalMem, true, true};
+}
+
+Kernels kernels_for(Precision precision) {
+    return precision == Precision::single ? single::kernels() : double_::kernels();
+}
+
+class CudaDevice final : public Device {
+public:
+    explicit CudaDevice(const DeviceOptions& options) : options_(options) {
+        require_device_index(Backend::cuda, options.index, count_devices());
+        const cudaDeviceProp properties = properties_of(options.index);
+        info_ = describe(options.index, properties);
+        // Small enough for two blocks to share a multiprocessor.
+        shared_bytes_ = std::min(properties.sharedMemPerBlockOptin,
+                                 properties.sharedMemPerMultiprocessor / (getenv("ONE") ? 1 : 2) -
+                                     properties.reservedSharedMemPerBlock);
+    }
+
+    [[nodiscard]] DeviceInfo info() const override { return info_; }
+
+    [[nodiscard]] std::uint64_t available_memory() const override {
+        const CurrentDevice current(info_.index);
+        std::size_t free = 0;
+        std::size_t total = 0;
+        check(cudaMemGetInfo(&free, &total), "measure the free memory");
+        return free - std::min<std::uint64_t>(free, gpu::reserved_bytes);
+    }
+
+    [[nodiscard]] Shape shape(Precision precision, int width) const override {
+        const Kernels kernels = kernels_for(precision);
+        return gpu::shape_for(precision, width, kernels.register_qubits, kernels.thread_qubits, shared_bytes_,
+                              options_);
+    }
+
+    [[nodiscard]] std::unique_ptr<Storage> allocate(Precision precision, int capacity, Poll poll) override {
+        const CurrentDevice current(info_.index);
+        Kernels kernels = kernels_for(precision);
+        for (const void* pass : {kernels.pass, kernels.dense_pass}) {
+            check(cudaFuncSetAttribute(pass, cudaFuncAttributeMaxDynamicSharedMemorySize, int(shared_bytes_)),
+                  "load the pass kernel");
+        }
+        const gpu::Geometry geometry{kernels.register_qubits, shape(precision, capacity).streaming_qubits,
+                                     sweep_threads};
+        return gpu::make_storage(make_driver(info_.index, std::move(kernels), amplitude_bytes(precision) << capacity),
+                                 precision, geometry, std::move(poll));
+    }
+
+private:
+    DeviceOptions options_;
+    DeviceInfo info_;
+    std::size_t shared_bytes_ = 0;
+};
+
+std::vector<DeviceInfo> list_devices() {
+    std::vector<DeviceInfo> devices(count_devices());
+    for (int index = 0; index < std::ssize(devices); ++index) {
+        devices[index] = describe(index, properties_of(index));
+    }
+    return devices;
+}
+
+} // namespace
+
+extern "C" const Provider* kronket_provider() {
+    static constexpr Provider provider{list_devices, [](const DeviceOptions& options) -> std::shared_ptr<Device> {
+                                           return std::make_shared<CudaDevice>(options);
+                                       }};
+    return &provider;
+}
+
+} // namespace kronket::backends::cuda

@@ -1,0 +1,115 @@
+#include "backends/cuda/driver.hpp"
+
+#include "backends/cuda/status.hpp"
+#include "backends/memory.hpp"
+
+namespace kronket::backends::cuda {
+namespace {
+
+// A destructor cannot report a failure. One here would be an earlier launch's, and the next call reports that.
+struct FreeMemory {
+    void operator()(std::byte* memory) const { static_cast<void>(cudaFree(memory)); }
+};
+struct DestroyStream {
+    void operator()(cudaStream_t stream) const { static_cast<void>(cudaStreamDestroy(stream)); }
+};
+
+using Memory = std::unique_ptr<std::byte, FreeMemory>;
+
+Memory allocate(std::uint64_t bytes) {
+    void* memory = nullptr;
+    check(cudaMalloc(&memory, bytes), "allocate " + format_bytes(static_cast<double>(bytes)));
+    return Memory(static_cast<std::byte*>(memory));
+}
+
+class CudaDriver final : public gpu::Driver {
+public:
+    CudaDriver(int device, Kernels kernels, std::uint64_t bytes) : device_(device), kernels_(std::move(kernels)) {
+        const CurrentDevice current(device_);
+        cudaStream_t stream = nullptr;
+        check(cudaStreamCreateWithFlags(&stream, cudaStreamNonBlocking), "create a stream");
+        stream_.reset(stream);
+        state_ = allocate(bytes);
+    }
+
+    void launch_pass(const void* launch, const gpu::PassGrid& grid) override {
+        std::byte* state = state_.get();
+        std::array<const void*, 2> arguments = {static_cast<void*>(&state), launch};
+        run(grid.dense ? kernels_.dense_pass : kernels_.pass, grid, arguments.data());
+    }
+
+    void launch_sweep(gpu::SweepKernel kernel, const void* sweep, std::uint64_t groups, void* buffer) override {
+        std::byte* state = state_.get();
+        void* scratch = buffer != nullptr ? buffer : scratch_.get();
+        std::array<const void*, 3> arguments = {static_cast<void*>(&state), static_cast<void*>(&scratch), sweep};
+        run(kernels_.sweeps.at(static_cast<std::size_t>(kernel)), {groups, sweep_threads}, arguments.data());
+    }
+
+    void reserve_scratch(std::size_t bytes) override {
+        if (bytes > scratch_bytes_) {
+            const CurrentDevice current(device_);
+            finish();
+            scratch_ = allocate(std::bit_ceil(bytes));
+            scratch_bytes_ = std::bit_ceil(bytes);
+        }
+    }
+
+    void write_scratch(std::size_t offset, std::span<const std::byte> bytes) override {
+        copy(scratch_.get() + offset, bytes.data(), bytes.size());
+    }
+
+    void read_scratch(std::size_t offset, std::span<std::byte> bytes) override {
+        copy(bytes.data(), scratch_.get() + offset, bytes.size());
+    }
+
+    void copy_from(const Driver& source, std::uint64_t bytes) override {
+        const auto& other = dynamic_cast<const CudaDriver&>(source);
+        other.wait();
+        copy(state_.get(), other.state_.get(), bytes);
+    }
+
+    void finish() override { wait(); }
+
+private:
+    void wait() const { check(cudaStreamSynchronize(stream_.get()), "finish its work"); }
+
+    void copy(void* to, const void* from, std::size_t bytes) const {
+        const CurrentDevice current(device_);
+        check(cudaMemcpyAsync(to, from, bytes, cudaMemcpyDefault, stream_.get()), "copy memory");
+        wait();
+    }
+
+    void run(const void* kernel, const gpu::PassGrid& grid, const void** arguments) const {
+        const CurrentDevice current(device_);
+        check(cudaLaunchKernel(kernel, dim3(static_cast<unsigned>(grid.groups)), dim3(grid.threads),
+                               const_cast<void**>(arguments), grid.shared_bytes, stream_.get()),
+              "launch a kernel");
+    }
+
+    int device_;
+    Kernels kernels_;
+    std::unique_ptr<CUstream_st, DestroyStream> stream_;
+    Memory state_;
+    Memory scratch_;
+    std::size_t scratch_bytes_ = 0;
+};
+
+} // namespace
+
+CurrentDevice::CurrentDevice(int index) {
+    check(cudaGetDevice(&previous_), "find the current device");
+    check(cudaSetDevice(index), "start the device");
+    previous_ = previous_ == index ? -1 : previous_;
+}
+
+CurrentDevice::~CurrentDevice() {
+    if (previous_ >= 0) {
+        static_cast<void>(cudaSetDevice(previous_));
+    }
+}
+
+std::unique_ptr<gpu::Driver> make_driver(int device, Kernels kernels, std::uint64_t bytes) {
+    return std::make_unique<CudaDriver>(device, std::move(kernels), bytes);
+}
+
+} // namespace kronket::backends::cuda

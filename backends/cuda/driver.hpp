@@ -1,0 +1,26 @@
+// One state's memory and launches on a CUDA device.
+#pragma once
+
+#include "backends/cuda/kernels.hpp"
+#include "backends/gpu/driver.hpp"
+
+namespace kronket::backends::cuda {
+
+inline constexpr int sweep_threads = 256;
+
+/// Makes `index` the thread's device for a while, and then gives the caller's own CUDA code its device back.
+class CurrentDevice {
+public:
+    explicit CurrentDevice(int index);
+    ~CurrentDevice();
+    CurrentDevice(const CurrentDevice&) = delete;
+    CurrentDevice& operator=(const CurrentDevice&) = delete;
+
+private:
+    int previous_ = 0;
+};
+
+/// @throws ResourceError if `bytes` cannot be allocated.
+[[nodiscard]] std::unique_ptr<gpu::Driver> make_driver(int device, Kernels kernels, std::uint64_t bytes);
+
+} // namespace kronket::backends::cuda

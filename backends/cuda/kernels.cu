@@ -1,0 +1,68 @@
+// The CUDA dialect of the shared GPU kernels. Compiled once for each precision, as KRONKET_DOUBLE says.
+#include "backends/cuda/kernels.hpp"
+#include "backends/gpu/arguments.hpp"
+#include "backends/gpu/sweep_kernels.hpp"
+
+#define INLINE static __device__ __forceinline__
+#define KERNEL static __global__ void
+#define GLOBAL
+#define CONSTANT
+#define LOCAL
+#define LOCAL_ARRAY __shared__
+#define LOCAL_ID threadIdx.x
+#define GROUP_ID blockIdx.x
+#define GROUP_SIZE blockDim.x
+#define BARRIER __syncthreads()
+#define GLOBAL_BARRIER __syncthreads()
+#define COUNT_BITS(bits) __popcll(bits)
+#define UNREACHABLE __builtin_unreachable()
+#define STATE_PARAMETERS amplitude* state
+#define SWEEP_PARAMETER const __grid_constant__ Sweep sweep
+#define AT(index) state[index]
+
+#if KRONKET_DOUBLE
+namespace kronket::backends::cuda::double_ {
+using real = double;
+using amplitude = double2;
+#ifndef REGISTER_QUBITS
+#define REGISTER_QUBITS 4
+#endif
+#else
+namespace kronket::backends::cuda::single {
+using real = float;
+using amplitude = float2;
+#ifndef REGISTER_QUBITS
+#define REGISTER_QUBITS 5
+#endif
+#endif
+#ifndef THREAD_QUBITS
+#define THREAD_QUBITS 8
+#define BLOCKS 2
+#endif
+
+using gpu::u32;
+using gpu::u64;
+using wide = double;
+using wide2 = double2;
+
+// clang-format off
+#include "backends/gpu/arguments.cl"
+#include "backends/gpu/common.cl"
+#include "backends/gpu/pass_kernel.cl"
+#include "backends/gpu/sweep_kernels.cl"
+// clang-format on
+
+// Two blocks share a multiprocessor, so that one computes while the other waits for memory.
+template <bool dense>
+static __global__ void __launch_bounds__(1 << THREAD_QUBITS, BLOCKS)
+    pass(amplitude* state, const __grid_constant__ PassLaunch launch) {
+    extern __shared__ __align__(16) char shared[];
+    run_pass(state, &launch, shared, dense);
+}
+
+Kernels kernels() {
+#define ADDRESS(name) reinterpret_cast<const void*>(name),
+    return {REGISTER_QUBITS, THREAD_QUBITS, ADDRESS(pass<false>) ADDRESS(pass<true>){KRONKET_SWEEP_KERNELS(ADDRESS)}};
+}
+
+} // namespace kronket::backends::cuda

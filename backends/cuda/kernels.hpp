@@ -1,0 +1,24 @@
+// The addresses of the CUDA kernels, for cudaLaunchKernel.
+#pragma once
+
+#include <vector>
+
+namespace kronket::backends::cuda {
+
+struct Kernels {
+    int register_qubits = 0;
+    int thread_qubits = 0; ///< The most that the pass kernels were compiled for.
+    const void* pass = nullptr;
+    const void* dense_pass = nullptr;
+    std::vector<const void*> sweeps; ///< In the order of gpu::SweepKernel.
+};
+
+namespace single {
+[[nodiscard]] Kernels kernels();
+}
+
+namespace double_ {
+[[nodiscard]] Kernels kernels();
+}
+
+} // namespace kronket::backends::cuda

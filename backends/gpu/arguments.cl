@@ -1,0 +1,94 @@
+// What the host hands to the GPU kernels. Like them, this is written in what OpenCL C and C++ have in common.
+// It needs the types u32, u64 and real, and is included once for each precision.
+
+// The sizes keep a PassLaunch within the 32 KiB that CUDA allows a kernel's parameters.
+enum {
+    MAX_REGISTER_QUBITS = 5,
+    MAX_THREAD_QUBITS = 10,
+    MAX_STAGES = 24,
+    MAX_INSTRUCTIONS = 256,
+    MAX_TERMS = 256,
+    MAX_COEFFICIENTS = 9216 / sizeof(real),
+    MAX_WIDE_TARGETS = 10,
+    MAX_SIGNS = 8,
+    MAX_SEGMENTS = 8
+};
+
+// An instruction's code is one of these, plus its register qubit, or plus 5 * first + second for two.
+enum {
+    ROTATE = 0,
+    TWIST_AND_ROTATE = 5,
+    PHASE_ON_ONE = 10,
+    FLIP = 15,
+    MATRIX1 = 20,
+    PHASE_ON_TWO = 25,
+    CONTROLLED_FLIP = 50,
+    PHASE = 75,
+    PARITY = 76,
+    MATRIX2 = 77
+};
+
+// A thread's number in the whole launch holds every qubit that is not in its registers, so conditions test that.
+typedef struct {
+    u32 code;
+    u32 registers; // Bit i: it acts on the thread's amplitude i.
+    u32 mask;
+    u32 value;
+    u32 first; // Of its terms, or of its coefficients.
+    u32 end;
+    real factor_real;
+    real factor_imag;
+    real tangent;
+    real unused;
+} Instruction;
+
+typedef struct {
+    u32 mask;
+    u32 value;
+    real factor_real;
+    real factor_imag;
+} ThreadTerm;
+
+// An amplitude's place in shared memory is the XOR of one vector for each of its qubits that is 1.
+typedef struct {
+    u32 thread_vectors[MAX_THREAD_QUBITS];  // For the write that ends this stage; in the high half, the read after it.
+    u32 write_vectors[MAX_REGISTER_QUBITS]; // In bytes, as are the next.
+    u32 read_vectors[MAX_REGISTER_QUBITS];
+    u32 end; // Of its instructions.
+    u32 unused;
+} LaunchStage;
+
+// The bit of an amplitude's index that each qubit of the tile is.
+typedef struct {
+    u64 threads[MAX_THREAD_QUBITS];
+    u64 registers[MAX_REGISTER_QUBITS];
+} IndexBits;
+
+typedef struct {
+    u64 outside; // The index bits that tell tiles apart.
+    u64 filled;  // Amplitudes from this index on count as zero.
+    IndexBits load;
+    IndexBits store;
+    u32 thread_qubits;
+    u32 stage_count;
+    LaunchStage stages[MAX_STAGES];
+    Instruction instructions[MAX_INSTRUCTIONS];
+    ThreadTerm terms[MAX_TERMS];
+    real coefficients[MAX_COEFFICIENTS];
+} PassLaunch;
+
+// For all other kernels; each says which fields it reads.
+typedef struct {
+    u64 items; // Threads from this number on are idle.
+    u64 first;
+    u64 kept;
+    u64 free;
+    u64 signs[MAX_SIGNS];
+    u64 input; // Byte offsets into the scratch buffer.
+    u64 output;
+    u32 count;
+    u32 qubits;
+    u32 positions[64];
+    real factor_real;
+    real factor_imag;
+} Sweep;

@@ -1,0 +1,19 @@
+// The kernels' arguments as C++ types, in each precision.
+#pragma once
+
+#include <cstdint>
+
+namespace kronket::backends::gpu {
+
+using u32 = std::uint32_t;
+using u64 = std::uint64_t;
+
+template <typename Real>
+struct Arguments {
+    using real = Real;
+#include "backends/gpu/arguments.cl"
+};
+
+static_assert(sizeof(Arguments<double>::PassLaunch) + 64 <= 32764);
+
+} // namespace kronket::backends::gpu

@@ -1,0 +1,58 @@
+// The little that differs between CUDA and OpenCL: memory, copies and launches.
+#pragma once
+
+#include "backends/device.hpp"
+#include "backends/gpu/arguments.hpp"
+#include "backends/gpu/sweep_kernels.hpp"
+
+namespace kronket::backends::gpu {
+
+/// What a state's kernels were built with.
+struct Geometry {
+    int register_qubits = 0;
+    int streaming_qubits = 0;
+    int sweep_threads = 0;   ///< In a work-group of a sweep kernel; a power of two.
+    bool double_sums = true; ///< Otherwise a sum is two floats.
+};
+
+struct PassGrid {
+    std::uint64_t groups = 0;
+    int threads = 0;
+    std::size_t shared_bytes = 0;
+    bool dense = false;
+};
+
+/// One state's memory on a GPU, with a scratch buffer. Calls take effect in order.
+class Driver {
+public:
+    virtual ~Driver() = default;
+
+    /// `launch` is an Arguments::PassLaunch, which may be changed as soon as this returns.
+    virtual void launch_pass(const void* launch, const PassGrid& grid) = 0;
+
+    /// `sweep` is an Arguments::Sweep. A `buffer` of this device, if given, stands in for the scratch buffer.
+    virtual void launch_sweep(SweepKernel kernel, const void* sweep, std::uint64_t groups, void* buffer) = 0;
+
+    /// Growing the scratch buffer loses its contents.
+    virtual void reserve_scratch(std::size_t bytes) = 0;
+
+    /// Both are done with the host's memory when they return.
+    virtual void write_scratch(std::size_t offset, std::span<const std::byte> bytes) = 0;
+    virtual void read_scratch(std::size_t offset, std::span<std::byte> bytes) = 0;
+
+    virtual void copy_from(const Driver& source, std::uint64_t bytes) = 0;
+    virtual void finish() = 0;
+};
+
+/// Kept free for scratch buffers and the driver's own needs.
+inline constexpr std::uint64_t reserved_bytes = std::uint64_t{128} << 20;
+
+/// The largest tile that the kernel's threads and `shared_bytes` allow, or a smaller one for a narrow state.
+[[nodiscard]] Shape shape_for(Precision precision, int width, int register_qubits, int thread_qubits,
+                              std::uint64_t shared_bytes, const DeviceOptions& options);
+
+/// The device contract on top of `driver`.
+[[nodiscard]] std::unique_ptr<Storage> make_storage(std::unique_ptr<Driver> driver, Precision precision,
+                                                    const Geometry& geometry, Poll poll);
+
+} // namespace kronket::backends::gpu

@@ -1,0 +1,250 @@
+// The device contract for any GPU, in terms of its Driver.
+#include "backends/gpu/driver.hpp"
+#include "backends/gpu/pass_encoder.hpp"
+
+#include <algorithm>
+#include <chrono>
+
+namespace kronket::backends::gpu {
+namespace {
+
+/// Data moves between host and device in at most 2^this many items at a time, which bounds the scratch buffer.
+constexpr int transfer_qubits = 18;
+
+/// A sum is spread over about 2^this many threads, each with at least 2^min_steps terms.
+constexpr int reduction_qubits = 18;
+constexpr int min_step_qubits = 4;
+
+template <typename Real>
+class GpuStorage final : public Storage {
+    using A = Arguments<Real>;
+    using Sweep = typename A::Sweep;
+    using Amplitude = std::complex<Real>;
+    using Clock = std::chrono::steady_clock;
+
+public:
+    GpuStorage(std::unique_ptr<Driver> driver, const Geometry& geometry, Poll poll)
+        : driver_(std::move(driver)), geometry_(geometry), poll_(std::move(poll)) {}
+
+    void run(const Pass& pass) override {
+        pace(static_cast<double>(bit(pass.width)) * static_cast<double>(64 + 4 * pass.ops.size()));
+        launch_pass<Real>(pass, geometry_, *driver_);
+    }
+
+    void apply(const WideGate& gate, int width) override {
+        const int count = static_cast<int>(gate.targets.size());
+        std::vector<Amplitude> entries(gate.entries.size());
+        for (std::size_t index = 0; index < entries.size(); ++index) {
+            const std::size_t transposed = (index & low_bits(count)) << count | index >> count;
+            entries[index] = Amplitude(gate.entries[gate.diagonal ? index : transposed]);
+        }
+        Sweep sweep{};
+        upload(sweep, std::span<const Amplitude>(entries), 0);
+        sweep.kept = gate.control.value;
+        sweep.free = low_bits(width) & ~gate.control.mask;
+        sweep.qubits = count;
+        std::ranges::copy(gate.targets, sweep.positions);
+        if (gate.diagonal) {
+            launch_in_parts(SweepKernel::wide_diagonal, sweep, bit(count_bits(sweep.free)), 64);
+            return;
+        }
+        sweep.free &= ~move_bits(low_bits(count), gate.targets);
+        sweep.count = std::min(count_bits(sweep.free), A::MAX_WIDE_TARGETS - count);
+        const std::uint64_t threads = bit(count_bits(sweep.free) - sweep.count) * geometry_.sweep_threads;
+        launch_in_parts(SweepKernel::wide_matrix, sweep, threads, 64 * bit(count));
+    }
+
+    void copy_from(const Storage& source, int width) override {
+        driver_->copy_from(*dynamic_cast<const GpuStorage&>(source).driver_, sizeof(Amplitude) << width);
+    }
+
+    void write(std::uint64_t first, std::span<const Complex> amplitudes) override {
+        for_each_transfer(amplitudes.size(), [&](std::size_t done, std::size_t count) {
+            const std::vector<Amplitude> narrowed(&amplitudes[done], &amplitudes[done] + count);
+            Sweep sweep{};
+            sweep.first = first + done;
+            upload(sweep, std::span(narrowed), 0);
+            launch(SweepKernel::put, sweep, count);
+        });
+    }
+
+    void gather(std::span<const std::uint64_t> indices, std::span<Complex> amplitudes) override {
+        for_each_transfer(indices.size(), [&](std::size_t done, std::size_t count) {
+            std::vector<Amplitude> gathered(count);
+            Sweep sweep{};
+            upload(sweep, indices.subspan(done, count), count * sizeof(Amplitude));
+            launch(SweepKernel::gather, sweep, count);
+            driver_->read_scratch(sweep.output, std::as_writable_bytes(std::span(gathered)));
+            std::ranges::copy(gathered, &amplitudes[done]);
+        });
+    }
+
+    void export_to(void* buffer, std::span<const int> positions, Complex factor) override {
+        Sweep sweep{};
+        sweep.qubits = static_cast<u32>(positions.size());
+        std::ranges::copy(positions, sweep.positions);
+        sweep.factor_real = static_cast<Real>(factor.real());
+        sweep.factor_imag = static_cast<Real>(factor.imag());
+        launch_in_parts(SweepKernel::reorder, sweep, bit(static_cast<int>(sweep.qubits)), 256, buffer);
+    }
+
+    void weights(int width, Mask kept, std::uint64_t first, std::span<double> sums) override {
+        const Mask summed = low_bits(width) & ~kept;
+        for_each_transfer(sums.size(), [&](std::size_t done, std::size_t count) {
+            // At least a few neighbouring threads to an outcome, so that their reads coalesce.
+            const int wanted = std::max(reduction_qubits - static_cast<int>(std::bit_width(count - 1)), 2);
+            Sweep sweep{};
+            sweep.qubits = std::clamp(count_bits(summed) - min_step_qubits, 0, wanted);
+            sweep.first = first + done;
+            sweep.kept = kept;
+            sweep.signs[0] = deposit(low_bits(static_cast<int>(sweep.qubits)), summed);
+            sweep.free = summed & ~sweep.signs[0];
+            sweep.count = static_cast<u32>(bit(count_bits(sweep.free)));
+            reserve_sums(count << sweep.qubits);
+            launch(SweepKernel::weigh, sweep, count << sweep.qubits);
+            finish_sums(count, static_cast<int>(sweep.qubits), sums.subspan(done, count));
+        });
+    }
+
+    void locate(int block_qubits, std::span<const Draw> draws, std::span<std::uint64_t> indices) override {
+        for_each_transfer(draws.size(), [&](std::size_t done, std::size_t count) {
+            std::span<const Draw> part = draws.subspan(done, count);
+            std::vector<Draw> as_float_pairs;
+            if (!geometry_.double_sums) {
+                as_float_pairs.assign(part.begin(), part.end());
+                for (Draw& draw : as_float_pairs) {
+                    const auto high = static_cast<float>(draw.weight);
+                    draw.weight = std::bit_cast<double>(std::array{high, static_cast<float>(draw.weight - high)});
+                }
+                part = as_float_pairs;
+            }
+            Sweep sweep{};
+            sweep.qubits = block_qubits;
+            upload(sweep, part, count * sizeof(std::uint64_t));
+            launch(SweepKernel::locate, sweep, count);
+            driver_->read_scratch(sweep.output, std::as_writable_bytes(indices.subspan(done, count)));
+        });
+    }
+
+    void correlate(int width, Mask flip, std::span<const Mask> signs, std::span<Complex> sums) override {
+        const int part_qubits = std::clamp(width - min_step_qubits, 0, reduction_qubits);
+        reserve_sums(A::MAX_SIGNS * bit(part_qubits));
+        for (std::size_t done = 0; done < signs.size(); done += A::MAX_SIGNS) {
+            const std::size_t count = std::min<std::size_t>(A::MAX_SIGNS, signs.size() - done);
+            Sweep sweep{};
+            sweep.kept = flip;
+            sweep.count = static_cast<u32>(bit(width - part_qubits));
+            std::copy_n(&signs[done], count, sweep.signs);
+            poll_();
+            launch(SweepKernel::correlate, sweep, bit(part_qubits));
+            std::array<double, A::MAX_SIGNS> parts{};
+            finish_sums(count, part_qubits, std::span(parts).first(count));
+            for (std::size_t index = 0; index < count; ++index) {
+                sums[done + index] = parts[index] * (odd_parity(flip & signs[done + index]) ? Complex(0, 1) : 1);
+            }
+        }
+    }
+
+    void finish() override {
+        driver_->finish();
+        queued_work_ = 0;
+    }
+
+private:
+    /// Lets the host run ahead of the device by only a fraction of a second, so that a request to stop is soon heard.
+    /// `work` is roughly in multiply-adds; how many the device does in that time is learnt as it runs.
+    void pace(double work) {
+        constexpr double horizon_seconds = 0.25;
+        if (queued_work_ > work_per_horizon_) {
+            driver_->finish();
+            const double seconds = std::chrono::duration<double>(Clock::now() - queue_start_).count();
+            work_per_horizon_ = queued_work_ * std::min(horizon_seconds / seconds, 64.0);
+            queued_work_ = 0;
+            poll_();
+        }
+        if (queued_work_ == 0) {
+            queue_start_ = Clock::now();
+        }
+        queued_work_ += work;
+    }
+
+    void launch(SweepKernel kernel, Sweep& sweep, std::uint64_t items, void* buffer = nullptr) {
+        sweep.items = items;
+        driver_->launch_sweep(kernel, &sweep, (items + geometry_.sweep_threads - 1) / geometry_.sweep_threads, buffer);
+    }
+
+    /// For kernels with a thread for each amplitude, which one launch might neither number nor finish soon.
+    void launch_in_parts(SweepKernel kernel, Sweep& sweep, std::uint64_t items, std::uint64_t item_work,
+                         void* buffer = nullptr) {
+        const std::uint64_t part = std::min(items, bit(34) / item_work);
+        for (sweep.first = 0; sweep.first < items; sweep.first += part) {
+            pace(static_cast<double>(part * item_work));
+            launch(kernel, sweep, part, buffer);
+        }
+    }
+
+    /// Makes `input` the sweep's input, and leaves room for its output after it.
+    template <typename Item>
+    void upload(Sweep& sweep, std::span<const Item> input, std::size_t output_bytes) {
+        sweep.output = (input.size_bytes() + 15) / 16 * 16;
+        driver_->reserve_scratch(sweep.output + output_bytes);
+        driver_->write_scratch(0, std::as_bytes(input));
+    }
+
+    [[nodiscard]] std::size_t sum_bytes() const { return geometry_.double_sums ? 16 : 8; }
+
+    /// Room for this many partial sums, and for all that folding them adds.
+    void reserve_sums(std::size_t count) { driver_->reserve_scratch((count + count / 2) * sum_bytes()); }
+
+    /// Adds up rows of 2^part_qubits partial sums at the start of the scratch buffer.
+    void finish_sums(std::size_t rows, int part_qubits, std::span<double> sums) {
+        Sweep sweep{};
+        while (part_qubits > 0) {
+            const int folded = std::min(part_qubits, 6);
+            sweep.input = sweep.output;
+            sweep.output += (rows << part_qubits) * sum_bytes();
+            part_qubits -= folded;
+            sweep.qubits = part_qubits;
+            sweep.count = 1U << folded;
+            launch(SweepKernel::fold, sweep, rows << part_qubits);
+        }
+        if (geometry_.double_sums) {
+            read_sums<double>(sweep.output, sums);
+        } else {
+            read_sums<float>(sweep.output, sums);
+        }
+    }
+
+    template <typename Wide>
+    void read_sums(std::size_t offset, std::span<double> sums) {
+        std::vector<std::array<Wide, 2>> pairs(sums.size());
+        driver_->read_scratch(offset, std::as_writable_bytes(std::span(pairs)));
+        std::ranges::transform(pairs, sums.begin(), [](const auto& pair) { return double{pair[0]} + double{pair[1]}; });
+    }
+
+    template <typename Transfer>
+    static void for_each_transfer(std::size_t total, Transfer transfer) {
+        for (std::size_t done = 0; done < total; done += bit(transfer_qubits)) {
+            transfer(done, std::min<std::size_t>(bit(transfer_qubits), total - done));
+        }
+    }
+
+    std::unique_ptr<Driver> driver_;
+    Geometry geometry_;
+    Poll poll_;
+    double queued_work_ = 0;
+    double work_per_horizon_ = 1e9;
+    Clock::time_point queue_start_;
+};
+
+} // namespace
+
+std::unique_ptr<Storage> make_storage(std::unique_ptr<Driver> driver, Precision precision, const Geometry& geometry,
+                                      Poll poll) {
+    if (precision == Precision::single) {
+        return std::make_unique<GpuStorage<float>>(std::move(driver), geometry, std::move(poll));
+    }
+    return std::make_unique<GpuStorage<double>>(std::move(driver), geometry, std::move(poll));
+}
+
+} // namespace kronket::backends::gpu

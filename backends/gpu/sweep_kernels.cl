@@ -1,0 +1,151 @@
+// The GPU kernels that go through the state outside a pass, one thread for each item.
+// They exchange data with the host through a scratch buffer.
+
+#define SWEEP(name) KERNEL name(STATE_PARAMETERS, GLOBAL char* scratch, SWEEP_PARAMETER)
+#define INPUT(type) ((GLOBAL const type*)(scratch + sweep.input))
+#define OUTPUT(type) ((GLOBAL type*)(scratch + sweep.output))
+#define ITEM ((u64)GROUP_ID * GROUP_SIZE + LOCAL_ID)
+
+// Reads the amplitude at each input index.
+SWEEP(gather) {
+    if (ITEM < sweep.items) {
+        OUTPUT(amplitude)[ITEM] = AT(INPUT(u64)[ITEM]);
+    }
+}
+
+// Writes the input from index `first` on.
+SWEEP(put) {
+    if (ITEM < sweep.items) {
+        AT(sweep.first + ITEM) = INPUT(amplitude)[ITEM];
+    }
+}
+
+// Writes the state times `factor`, with bit j of the output's index from bit `positions[j]`, for j below `qubits`.
+SWEEP(reorder) {
+    if (ITEM < sweep.items) {
+        u64 index = 0;
+        for (u32 qubit = 0; qubit < sweep.qubits; ++qubit) {
+            index |= (((sweep.first + ITEM) >> qubit) & 1) << sweep.positions[qubit];
+        }
+        OUTPUT(amplitude)
+        [sweep.first + ITEM] = multiply(AT(index), make_amplitude(sweep.factor_real, sweep.factor_imag));
+    }
+}
+
+// For each outcome of the `kept` bits from `first` on, 2^qubits interleaved parts of its squared norm.
+// `signs[0]` has the bits that tell the parts apart, and `free` the rest.
+SWEEP(weigh) {
+    if (ITEM < sweep.items) {
+        const u64 start = deposit(sweep.first + (ITEM >> sweep.qubits), sweep.kept) | deposit(ITEM, sweep.signs[0]);
+        wide2 sum = zero_sum();
+        u64 subset = 0;
+#pragma unroll 4
+        for (u32 step = 0; step < sweep.count; ++step) {
+            sum = add_to_sum(sum, squared_norm(AT(start | subset)));
+            subset = (subset - sweep.free) & sweep.free;
+        }
+        OUTPUT(wide2)[ITEM] = sum;
+    }
+}
+
+// For each of the `signs`, one part for each thread of the sum that Storage::correlate describes; `kept` is its flip.
+// Only the real or the imaginary part is summed, since the other cancels.
+SWEEP(correlate) {
+    if (ITEM < sweep.items) {
+        wide2 sums[MAX_SIGNS];
+#pragma unroll
+        for (int sign = 0; sign < MAX_SIGNS; ++sign) {
+            sums[sign] = zero_sum();
+        }
+        for (u32 step = 0; step < sweep.count; ++step) {
+            const u64 index = step * sweep.items + ITEM;
+            const amplitude own = AT(index);
+            const amplitude other = AT(index ^ sweep.kept);
+            const wide real_part = (wide)other.x * (wide)own.x + (wide)other.y * (wide)own.y;
+            const wide imaginary_part = (wide)other.x * (wide)own.y - (wide)other.y * (wide)own.x;
+#pragma unroll
+            for (int sign = 0; sign < MAX_SIGNS; ++sign) {
+                const wide part = (COUNT_BITS(sweep.kept & sweep.signs[sign]) & 1) != 0 ? imaginary_part : real_part;
+                sums[sign] = add_to_sum(sums[sign], (COUNT_BITS(index & sweep.signs[sign]) & 1) != 0 ? -part : part);
+            }
+        }
+#pragma unroll
+        for (int sign = 0; sign < MAX_SIGNS; ++sign) {
+            OUTPUT(wide2)[sign * sweep.items + ITEM] = sums[sign];
+        }
+    }
+}
+
+// Shortens rows of `count` * 2^qubits partial sums to rows of 2^qubits.
+SWEEP(fold) {
+    if (ITEM < sweep.items) {
+        const u64 row = ITEM >> sweep.qubits;
+        wide2 sum = zero_sum();
+        for (u32 step = 0; step < sweep.count; ++step) {
+            const wide2 part = INPUT(wide2)[ITEM + ((row * (sweep.count - 1) + step) << sweep.qubits)];
+            sum = add_to_sum(add_to_sum(sum, part.x), part.y);
+        }
+        OUTPUT(wide2)[ITEM] = sum;
+    }
+}
+
+// Storage::locate, for blocks of 2^qubits. An input is a block's number and a weight, which is a double or two floats.
+SWEEP(locate) {
+    if (ITEM < sweep.items) {
+        const u64 start = INPUT(u64)[2 * ITEM] << sweep.qubits;
+        GLOBAL const wide* const weight = (GLOBAL const wide*)&INPUT(u64)[2 * ITEM + 1];
+        wide2 excess = add_to_sum(add_to_sum(zero_sum(), -weight[0]), sizeof(wide) < 8 ? -weight[1] : 0);
+        u64 found = start;
+        for (u64 index = start; index < start + ((u64)1 << sweep.qubits) && excess.x + excess.y <= 0; ++index) {
+            const wide norm = squared_norm(AT(index));
+            excess = add_to_sum(excess, norm);
+            found = norm > 0 ? index : found;
+        }
+        OUTPUT(u64)[ITEM] = found;
+    }
+}
+
+// The two wide gates act on the `qubits` targets at `positions`, where the controls have the value `kept`.
+// `free` has the other qubits.
+INLINE u64 member_index(u32 member, u32 qubits, const u32* positions) {
+    u64 index = 0;
+#pragma unroll
+    for (u32 target = 0; target < MAX_WIDE_TARGETS; ++target) {
+        index |= target < qubits ? (u64)((member >> target) & 1) << positions[target] : 0;
+    }
+    return index;
+}
+
+// Here `free` has the targets too.
+SWEEP(wide_diagonal) {
+    if (ITEM < sweep.items) {
+        const u64 index = deposit(sweep.first + ITEM, sweep.free) | sweep.kept;
+        u32 entry = 0;
+        for (u32 target = 0; target < sweep.qubits; ++target) {
+            entry |= (u32)((index >> sweep.positions[target]) & 1) << target;
+        }
+        AT(index) = multiply(AT(index), INPUT(amplitude)[entry]);
+    }
+}
+
+// A work-group takes 2^count whole groups of amplitudes. The input is the matrix by columns.
+SWEEP(wide_matrix) {
+    LOCAL_ARRAY amplitude members[1 << MAX_WIDE_TARGETS];
+    const u32 size = 1u << sweep.qubits;
+    const u32 last_group = (1u << sweep.count) - 1;
+    const u64 start = deposit((sweep.first / GROUP_SIZE + GROUP_ID) << sweep.count, sweep.free) | sweep.kept;
+    for (u32 item = LOCAL_ID; item < size << sweep.count; item += GROUP_SIZE) {
+        const u64 member = member_index(item >> sweep.count, sweep.qubits, sweep.positions);
+        members[item] = AT(start | deposit(item & last_group, sweep.free) | member);
+    }
+    GLOBAL_BARRIER;
+    for (u32 item = LOCAL_ID; item < size << sweep.count; item += GROUP_SIZE) {
+        const u32 row = item >> sweep.count;
+        amplitude sum = make_amplitude(0, 0);
+        for (u32 column = 0; column < size; ++column) {
+            sum = multiply_add(INPUT(amplitude)[column * size + row],
+                               members[column << sweep.count | (item & last_group)], sum);
+        }
+        AT(start | deposit(item & last_group, sweep.free) | member_index(row, sweep.qubits, sweep.positions)) = sum;
+    }
+}

@@ -1,0 +1,76 @@
+// An OpenCL device as the engine sees it, and this module's entry point.
+#include "backends/opencl/driver.hpp"
+
+#include <algorithm>
+
+namespace kronket::backends::opencl {
+namespace {
+
+class OpenClDevice final : public Device {
+public:
+    explicit OpenClDevice(const DeviceOptions& options) : options_(options), runtime_(Runtime::of(options.index)) {}
+
+    [[nodiscard]] DeviceInfo info() const override { return runtime_.info(); }
+
+    [[nodiscard]] std::uint64_t available_memory() const override {
+        const std::uint64_t free = runtime_.available_memory();
+        return std::min(free - std::min(free, gpu::reserved_bytes),
+                        std::bit_floor(runtime_.limits().largest_buffer_bytes) << max_segment_qubits);
+    }
+
+    [[nodiscard]] Shape shape(Precision precision, int width) const override {
+        const int thread_qubits = programs(precision, width).thread_qubits;
+        return gpu::shape_for(precision, width, register_qubits(precision), thread_qubits,
+                              runtime_.limits().local_bytes, options_);
+    }
+
+    [[nodiscard]] std::unique_ptr<Storage> allocate(Precision precision, int capacity, Poll poll) override {
+        const StatePrograms built = programs(precision, capacity);
+        const gpu::Geometry geometry{register_qubits(precision), shape(precision, capacity).streaming_qubits,
+                                     built.sweep_threads, info().has_double};
+        return gpu::make_storage(make_driver(runtime_, built, precision, capacity, segment_qubits(precision, capacity)),
+                                 precision, geometry, std::move(poll));
+    }
+
+private:
+    /// A GPU has the registers for 256 bytes of amplitudes a thread. A CPU has not, and compiles less code sooner.
+    [[nodiscard]] int register_qubits(Precision precision) const {
+        if (getenv("RQ"))
+            return atoi(getenv("RQ"));
+        return info().is_gpu ? lowest_bit(256 / amplitude_bytes(precision)) : 3;
+    }
+
+    /// A forced limit gives way where it would need more buffers than the kernels take.
+    [[nodiscard]] int segment_qubits(Precision precision, int capacity) const {
+        const std::uint64_t bytes =
+            options_.buffer_bytes != 0 ? options_.buffer_bytes : runtime_.limits().largest_buffer_bytes;
+        const int fitting = static_cast<int>(std::bit_width(bytes / amplitude_bytes(precision))) - 1;
+        return std::clamp(fitting, std::max(0, capacity - max_segment_qubits), capacity);
+    }
+
+    [[nodiscard]] StatePrograms programs(Precision precision, int width) const {
+        const bool segmented = options_.buffer_bytes != 0 || segment_qubits(precision, width) < width;
+        const std::scoped_lock lock(mutex_);
+        auto& built = programs_.at(precision == Precision::single ? 0 : 1).at(segmented ? 1 : 0);
+        if (!built) {
+            built = build_programs(runtime_, precision, register_qubits(precision), segmented);
+        }
+        return *built;
+    }
+
+    DeviceOptions options_;
+    Runtime& runtime_;
+    mutable std::mutex mutex_;
+    mutable std::array<std::array<std::optional<StatePrograms>, 2>, 2> programs_;
+};
+
+} // namespace
+
+extern "C" const Provider* kronket_provider() {
+    static constexpr Provider provider{list_devices, [](const DeviceOptions& options) -> std::shared_ptr<Device> {
+                                           return std::make_shared<OpenClDevice>(options);
+                                       }};
+    return &provider;
+}
+
+} // namespace kronket::backends::opencl

@@ -1,0 +1,141 @@
+#include "backends/opencl/driver.hpp"
+
+#include <embedded/arguments.cl.hpp>
+#include <embedded/common.cl.hpp>
+#include <embedded/dialect.cl.hpp>
+#include <embedded/pass_entry.cl.hpp>
+#include <embedded/pass_kernel.cl.hpp>
+#include <embedded/sweep_kernels.cl.hpp>
+
+#include <algorithm>
+#include <fmt/format.h>
+
+namespace kronket::backends::opencl {
+namespace {
+
+#define KRONKET_NAME(name) #name,
+constexpr std::array sweep_names = {KRONKET_SWEEP_KERNELS(KRONKET_NAME)};
+constexpr std::array pass_names = {"pass", "dense_pass"};
+
+/// Every kernel starts with the segments and their size.
+constexpr cl_uint state_arguments = (1 << max_segment_qubits) + 1;
+
+std::size_t group_limit(const Runtime& runtime, const cl::Program& program, std::span<const char* const> names) {
+    std::size_t limit = 256;
+    for (const char* name : names) {
+        limit = std::min(limit, runtime.group_size(Runtime::kernel(program, name)));
+    }
+    return std::bit_floor(limit);
+}
+
+class OpenClDriver final : public gpu::Driver {
+public:
+    OpenClDriver(Runtime& runtime, const StatePrograms& programs, Precision precision, int capacity, int segment_qubits)
+        : runtime_(runtime), sweep_threads_(programs.sweep_threads),
+          segment_bytes_(amplitude_bytes(precision) << segment_qubits),
+          launch_bytes_(precision == Precision::single ? sizeof(gpu::Arguments<float>::PassLaunch)
+                                                       : sizeof(gpu::Arguments<double>::PassLaunch)),
+          sweep_bytes_(precision == Precision::single ? sizeof(gpu::Arguments<float>::Sweep)
+                                                      : sizeof(gpu::Arguments<double>::Sweep)) {
+        while (segments_.size() < bit(capacity - segment_qubits)) {
+            segments_.push_back(runtime.allocate(segment_bytes_));
+        }
+        const auto with_state = [&](const cl::Program& program, const char* name) {
+            cl::Kernel kernel = Runtime::kernel(program, name);
+            for (cl_uint index = 0; index + 1 < state_arguments; ++index) {
+                check(kernel.setArg(index, *segments_[index % segments_.size()]), "set a kernel's argument");
+            }
+            check(kernel.setArg(state_arguments - 1, cl_uint(segment_qubits)), "set a kernel's argument");
+            return kernel;
+        };
+        for (const char* name : pass_names) {
+            passes_.push_back(with_state(programs.passes, name));
+        }
+        for (const char* name : sweep_names) {
+            sweeps_.push_back(with_state(programs.sweeps, name));
+        }
+    }
+
+    void launch_pass(const void* launch, const gpu::PassGrid& grid) override {
+        // A buffer of its own takes its copy at once, where a write would have to wait for the launch before.
+        cl_int status = CL_SUCCESS;
+        const cl::Buffer constants(query<CL_QUEUE_CONTEXT>(runtime_.queue()), CL_MEM_READ_ONLY | CL_MEM_COPY_HOST_PTR,
+                                   launch_bytes_, const_cast<void*>(launch), &status);
+        check(status, "hand a pass to the device");
+        cl::Kernel& kernel = passes_[grid.dense ? 1 : 0];
+        check(kernel.setArg(state_arguments, constants), "set a kernel's argument");
+        check(kernel.setArg(state_arguments + 1, cl::Local(grid.shared_bytes)), "set a kernel's argument");
+        runtime_.launch(kernel, grid.groups, grid.threads);
+        check(runtime_.queue().flush(), "start a pass");
+    }
+
+    void launch_sweep(gpu::SweepKernel name, const void* sweep, std::uint64_t groups, void* buffer) override {
+        cl::Kernel& kernel = sweeps_.at(static_cast<std::size_t>(name));
+        check(kernel.setArg(state_arguments,
+                            buffer != nullptr ? cl::Buffer(static_cast<cl_mem>(buffer), true) : *scratch_),
+              "set a kernel's argument");
+        check(kernel.setArg(state_arguments + 1, sweep_bytes_, sweep), "set a kernel's argument");
+        runtime_.launch(kernel, groups, sweep_threads_);
+    }
+
+    void reserve_scratch(std::size_t bytes) override {
+        if (bytes > scratch_bytes_) {
+            scratch_ = runtime_.allocate(std::bit_ceil(bytes));
+            scratch_bytes_ = std::bit_ceil(bytes);
+        }
+    }
+
+    void write_scratch(std::size_t offset, std::span<const std::byte> bytes) override {
+        runtime_.write(*scratch_, offset, bytes.size(), bytes.data());
+    }
+
+    void read_scratch(std::size_t offset, std::span<std::byte> bytes) override {
+        runtime_.read(*scratch_, offset, bytes.size(), bytes.data());
+    }
+
+    void copy_from(const Driver& source, std::uint64_t bytes) override {
+        const auto& other = dynamic_cast<const OpenClDriver&>(source);
+        const std::uint64_t step = std::min({bytes, segment_bytes_, other.segment_bytes_});
+        for (std::uint64_t done = 0; done < bytes; done += step) {
+            check(runtime_.queue().enqueueCopyBuffer(*other.segments_[done / other.segment_bytes_],
+                                                     *segments_[done / segment_bytes_], done % other.segment_bytes_,
+                                                     done % segment_bytes_, step),
+                  "copy a state");
+        }
+    }
+
+    void finish() override { runtime_.finish(); }
+
+private:
+    Runtime& runtime_;
+    std::size_t sweep_threads_;
+    std::uint64_t segment_bytes_;
+    std::size_t launch_bytes_;
+    std::size_t sweep_bytes_;
+    std::vector<Buffer> segments_;
+    Buffer scratch_;
+    std::size_t scratch_bytes_ = 0;
+    std::vector<cl::Kernel> passes_;
+    std::vector<cl::Kernel> sweeps_;
+};
+
+} // namespace
+
+StatePrograms build_programs(Runtime& runtime, Precision precision, int register_qubits, bool segmented) {
+    using namespace embedded;
+    const std::string options = fmt::format("-DKRONKET_DOUBLE={:d} -DREGISTER_QUBITS={} -DSEGMENTED={:d}",
+                                            precision == Precision::double_, register_qubits, segmented);
+    StatePrograms programs{
+        runtime.program({dialect_cl, arguments_cl, common_cl, pass_kernel_cl, pass_entry_cl}, options),
+        runtime.program({dialect_cl, arguments_cl, common_cl, sweep_kernels_cl}, options)};
+    programs.thread_qubits = lowest_bit(group_limit(runtime, programs.passes, pass_names));
+    programs.sweep_threads = static_cast<int>(group_limit(runtime, programs.sweeps, sweep_names));
+    return programs;
+}
+
+std::unique_ptr<gpu::Driver> make_driver(Runtime& runtime, const StatePrograms& programs, Precision precision,
+                                         int capacity, int segment_qubits) {
+    return std::make_unique<OpenClDriver>(runtime, programs, precision, capacity, segment_qubits);
+}
+
+} // namespace kronket::backends::opencl
