@@ -12,7 +12,7 @@ namespace kronket::circuits {
 struct Analysis {
     int entangled_qubits = 0;     ///< At most so many qubits meet a gate on several qubits, swaps included.
     bool measures = false;        ///< Whether it may measure at all.
-    bool measures_midway = false; ///< Whether an Execution may yield `measure` or `reset`.
+    bool measures_midway = false; ///< Whether an Execution that reports no calls may yield `measure` or `reset`.
 
     /// False if the path depends on a measurement or an unbound parameter; each statement then counts once.
     bool exact = true;

@@ -68,7 +68,7 @@ public:
 
     [[nodiscard]] int qubit() const;
 
-    /// The bit that record() writes, or -1 if the outcome has been overwritten and only the collapse matters.
+    /// The bit of the circuit that record() writes; -1 if the outcome goes to a local variable, or nowhere.
     [[nodiscard]] int bit() const;
     void record(bool outcome);
 

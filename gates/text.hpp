@@ -21,8 +21,14 @@ namespace kronket::text {
 /// @throws InputError, with the reason, if it cannot be read.
 [[nodiscard]] std::string read_file(const std::filesystem::path& path, std::uint64_t max_bytes);
 
+/// The length in bytes of the UTF-8 character that `text` starts with, which is put in `code`; 0 if there is none.
+[[nodiscard]] std::size_t first_character(std::string_view text, char32_t& code);
+
 /// Valid UTF-8 that cannot steer a terminal: control characters and stray bytes become U+FFFD.
 [[nodiscard]] std::string printable(std::string_view text);
+
+/// printable(), shortened if it is long, between single quotes.
+[[nodiscard]] std::string quote(std::string_view text);
 
 /// "NAME:LINE:COLUMN: SEVERITY: MESSAGE", then the line of `text` that holds byte `offset`, then a caret under it.
 [[nodiscard]] std::string diagnostic(std::string_view name, std::string_view text, std::size_t offset,
@@ -30,6 +36,11 @@ namespace kronket::text {
 
 /// "; did you mean 'x'?" for the candidate nearest to `name`, or nothing if none is near.
 [[nodiscard]] std::string suggestion(std::string_view name, std::span<const std::string_view> candidates);
+
+/// Lowers A to Z, whatever the locale.
+[[nodiscard]] constexpr char lower(char letter) {
+    return letter >= 'A' && letter <= 'Z' ? static_cast<char>(letter - 'A' + 'a') : letter;
+}
 
 /// "1 qubit", "2 qubits".
 [[nodiscard]] std::string count(std::uint64_t number, std::string_view noun);

@@ -1,0 +1,349 @@
+// The builder: checks each call, then writes it into the program.
+#include <kronket/circuit.hpp>
+
+#include "circuits/budget.hpp"
+#include "circuits/program.hpp"
+#include "gates/text.hpp"
+
+#include <kronket/error.hpp>
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <atomic>
+#include <numeric>
+#include <set>
+
+namespace kronket {
+namespace {
+
+using namespace circuits;
+
+void require_in_range(std::span<const int> indices, int size, std::string_view noun) {
+    for (const int index : indices) {
+        if (index < 0 || index >= size) {
+            throw InputError(
+                fmt::format("{} {} is outside the circuit, which has {}", noun, index, text::count(size, noun)));
+        }
+    }
+}
+
+void require_distinct_bits(std::span<const int> bits) {
+    std::set<int> seen;
+    for (const int bit : bits) {
+        if (!seen.insert(bit).second) {
+            throw InputError(fmt::format("bit {} is listed twice", bit));
+        }
+    }
+}
+
+void require_mapping(std::span<const int> places, int needed, int available, std::string_view noun) {
+    if (places.empty() ? needed > available : std::ssize(places) != needed) {
+        throw InputError(fmt::format("the circuit to append has {}, but there is room for {}",
+                                     text::count(needed, noun), places.empty() ? available : std::ssize(places)));
+    }
+    require_in_range(places, available, noun);
+}
+
+bool has_register(const Program& program, std::string_view name) {
+    const auto has = [&](const std::vector<Register>& registers) {
+        return std::ranges::find(registers, name, &Register::name) != registers.end();
+    };
+    return has(program.qubit_registers) || has(program.bit_registers);
+}
+
+std::string unused_name(const Program& program, std::string_view stem) {
+    std::string name(stem);
+    for (int suffix = 1; has_register(program, name); ++suffix) {
+        name = fmt::format("{}{}", stem, suffix);
+    }
+    return name;
+}
+
+void require_new_register(const Program& program, std::string_view name, int size) {
+    if (name.empty() || size <= 0) {
+        throw InputError(
+            fmt::format("a register needs a name and a positive size, not {} and {}", text::quote(name), size));
+    }
+    if (has_register(program, name)) {
+        throw InputError(fmt::format("there is already a register {}", text::quote(name)));
+    }
+}
+
+/// Gates and barriers only, each on plain qubits.
+Program flat_unitary(const Circuit& circuit, std::string_view what) {
+    std::optional<Program> flat = flatten(Program::of(circuit));
+    const auto is_unitary = [](const Instruction& instruction) {
+        return instruction.opcode == Opcode::gate || instruction.opcode == Opcode::barrier;
+    };
+    if (!flat || !std::ranges::all_of(flat->main.code, is_unitary)) {
+        throw InputError(fmt::format("a circuit cannot be {} if it measures, resets, writes its bits, "
+                                     "or needs the value of a parameter to find its gates",
+                                     what));
+    }
+    return std::move(*flat);
+}
+
+std::vector<Operand> copy_values(const Block& from, const Instruction& gate, Block& to) {
+    std::vector<Operand> values;
+    for (const Operand value : from.values_of(gate)) {
+        values.push_back(value >= 0 ? to.add(from.numbers[value]) : to.add(from.expressions[~value]));
+    }
+    return values;
+}
+
+} // namespace
+
+int Register::operator[](int index) const {
+    if (index < 0 || index >= size) {
+        throw InputError(
+            fmt::format("index {} is outside register {}, whose size is {}", index, text::quote(name), size));
+    }
+    return first + index;
+}
+
+Register::operator std::vector<int>() const {
+    std::vector<int> indices(std::max(size, 0));
+    std::iota(indices.begin(), indices.end(), first);
+    return indices;
+}
+
+Circuit::Circuit(int num_qubits, int num_bits) : program_(std::make_shared<Program>()) {
+    if (num_qubits < 0 || num_bits < 0) {
+        throw InputError(fmt::format("a circuit cannot have {} qubits and {} bits", num_qubits, num_bits));
+    }
+    if (num_qubits > 0) {
+        add_qubits("q", num_qubits);
+    }
+    if (num_bits > 0) {
+        add_bits("c", num_bits);
+    }
+}
+
+Circuit::Circuit(std::shared_ptr<Program> program) : program_(std::move(program)) {}
+
+Program& Circuit::edit() {
+    if (program_.use_count() > 1) {
+        program_ = std::make_shared<Program>(*program_);
+    }
+    // The last other owner may have been reading on another thread until just now.
+    std::atomic_thread_fence(std::memory_order_acquire);
+    return *program_;
+}
+
+int Circuit::num_qubits() const {
+    return program_->num_qubits();
+}
+
+int Circuit::num_bits() const {
+    return program_->num_bits();
+}
+
+const std::vector<Register>& Circuit::qubit_registers() const {
+    return program_->qubit_registers;
+}
+
+const std::vector<Register>& Circuit::bit_registers() const {
+    return program_->bit_registers;
+}
+
+std::vector<std::string> Circuit::parameters() const {
+    return program_->inputs;
+}
+
+const std::vector<std::string>& Circuit::warnings() const {
+    return program_->warnings;
+}
+
+const Limits& Circuit::limits() const {
+    return program_->limits;
+}
+
+Circuit& Circuit::set_limits(const Limits& limits) {
+    require_usable(limits);
+    edit().limits = limits;
+    return *this;
+}
+
+Register Circuit::add_qubits(std::string name, int size) {
+    require_new_register(*program_, name, size);
+    Program& program = edit();
+    return program.add_register(program.qubit_registers, std::move(name), size);
+}
+
+Register Circuit::add_bits(std::string name, int size) {
+    require_new_register(*program_, name, size);
+    Program& program = edit();
+    return program.add_register(program.bit_registers, std::move(name), size);
+}
+
+Circuit& Circuit::apply(const Gate& gate, const std::vector<int>& qubits) {
+    const auto& [form, angles] = gates::Description::of(gate);
+    form.require_qubits(qubits.size());
+    require_in_range(qubits, num_qubits(), "qubit");
+    program_->require_distinct(qubits, form.name);
+    Program& program = edit();
+    std::vector<Operand> values;
+    for (const Angle& angle : angles) {
+        values.push_back(program.main.add(angle));
+        for (const std::string_view name : gates::Formula::names(angle)) {
+            program.add_input(name, {Kind::real});
+        }
+    }
+    program.main.add_gate(program.main.intern({form}), values, qubits, 0);
+    return *this;
+}
+
+Circuit& Circuit::unitary(const Operator& matrix, const std::vector<int>& qubits) {
+    return apply(gates::unitary(matrix), qubits);
+}
+
+Circuit& Circuit::diagonal(std::vector<Complex> entries, const std::vector<int>& qubits) {
+    return apply(gates::diagonal(std::move(entries)), qubits);
+}
+
+Circuit& Circuit::pauli_rotation(std::string_view paulis, const Angle& theta, const std::vector<int>& qubits) {
+    return apply(gates::pauli_rotation(paulis, theta), qubits);
+}
+
+Circuit& Circuit::measure(int qubit, int bit) {
+    return measure(std::vector{qubit}, std::vector{bit});
+}
+
+Circuit& Circuit::measure(const std::vector<int>& qubits, const std::vector<int>& bits) {
+    if (qubits.size() != bits.size()) {
+        throw InputError(fmt::format("cannot measure {} into {}", text::count(qubits.size(), "qubit"),
+                                     text::count(bits.size(), "bit")));
+    }
+    require_in_range(qubits, num_qubits(), "qubit");
+    require_in_range(bits, num_bits(), "bit");
+    require_distinct_bits(bits);
+    Block& block = edit().main;
+    for (std::size_t j = 0; j < qubits.size(); ++j) {
+        block.emit({Opcode::measure, qubits[j], bits[j]});
+    }
+    return *this;
+}
+
+Circuit& Circuit::measure_all() {
+    const Register all{.size = num_qubits()};
+    return measure(all, num_bits() < all.size ? add_bits(unused_name(*program_, "meas"), all.size) : all);
+}
+
+Circuit& Circuit::reset(int qubit) {
+    require_in_range({&qubit, 1}, num_qubits(), "qubit");
+    edit().main.emit({Opcode::reset, qubit});
+    return *this;
+}
+
+Circuit& Circuit::barrier(const std::vector<int>& qubits) {
+    require_in_range(qubits, num_qubits(), "qubit");
+    edit().main.add_barrier(qubits, 0);
+    return *this;
+}
+
+Circuit& Circuit::when(const std::vector<int>& bits, std::uint64_t value, const Body& then, const Body& otherwise) {
+    require_in_range(bits, num_bits(), "bit");
+    require_distinct_bits(bits);
+    if (bits.empty() || (bits.size() < 64 && value >> bits.size() != 0)) {
+        throw InputError(fmt::format("{} cannot spell {}", text::count(bits.size(), "bit"), value));
+    }
+    // The bodies write to a circuit of their own, so that one that throws leaves nothing behind.
+    const auto build = [&](const Body& body) {
+        Program empty;
+        empty.qubit_registers = qubit_registers();
+        empty.bit_registers = bit_registers();
+        Circuit branch = std::move(empty).to_circuit();
+        if (body) {
+            body(branch);
+        }
+        if (branch.num_qubits() != num_qubits() || branch.num_bits() != num_bits()) {
+            throw InputError("a register cannot be added under a condition");
+        }
+        return branch;
+    };
+    const Circuit first = build(then);
+    const Circuit second = build(otherwise);
+    const Selection read{.space = Selection::Space::bits, .items = bits, .shape = {static_cast<int>(bits.size())}};
+    const Expression condition = make_operation(Operation::equal, make_fixed(read),
+                                                make_constant(Value::wrapped({Kind::unsigned_integer}, value)));
+    Program whole;
+    std::size_t opening = whole.main.emit({Opcode::if_, whole.main.add(condition)});
+    append_program(whole, *first.program_, {}, {});
+    if (!second.program_->main.code.empty()) {
+        opening = whole.main.close(opening, Opcode::else_);
+        append_program(whole, *second.program_, {}, {});
+    }
+    whole.main.close(opening, Opcode::end_if);
+    append_program(edit(), whole, {}, {});
+    return *this;
+}
+
+Circuit& Circuit::append(const Circuit& other, const std::vector<int>& qubits, const std::vector<int>& bits) {
+    require_mapping(qubits, other.num_qubits(), num_qubits(), "qubit");
+    require_mapping(bits, other.num_bits(), num_bits(), "bit");
+    program_->require_distinct(qubits, "append");
+    require_distinct_bits(bits);
+    const std::shared_ptr<const Program> source = other.program_; // Held first, since `other` may be this circuit.
+    append_program(edit(), *source, qubits, bits);
+    return *this;
+}
+
+Circuit Circuit::inverse() const {
+    const Program flat = flat_unitary(*this, "inverted");
+    const Block& from = flat.main;
+    Program result = flat.outline();
+    Block& to = result.main;
+    for (auto old = from.code.rbegin(); old != from.code.rend(); ++old) {
+        if (old->opcode == Opcode::barrier) {
+            to.add_barrier(from.qubits_of(*old), 0);
+            continue;
+        }
+        Callee callee = from.callees[old->a];
+        std::vector<Operand> values = copy_values(from, *old, to);
+        if (callee.form.num_powers > 0 && values.back() >= 0 && to.numbers[values.back()] == -1) {
+            --callee.form.num_powers;
+            values.pop_back();
+        } else {
+            ++callee.form.num_powers;
+            values.push_back(to.add(Angle(-1)));
+        }
+        to.add_gate(to.intern(callee), values, from.qubits_of(*old), 0);
+    }
+    return std::move(result).to_circuit();
+}
+
+Circuit Circuit::controlled(int count) const {
+    if (count < 0) {
+        throw InputError(fmt::format("a circuit cannot have {} controls", count));
+    }
+    const Program flat = flat_unitary(*this, "controlled");
+    Program result = flat.outline();
+    result.qubit_registers.clear();
+    if (count > 0) {
+        result.add_register(result.qubit_registers, unused_name(flat, "control"), count);
+    }
+    for (const Register& old : flat.qubit_registers) {
+        result.add_register(result.qubit_registers, old.name, old.size);
+    }
+    for (const Instruction& old : flat.main.code) {
+        std::vector<int> qubits = Register{.size = old.opcode == Opcode::gate ? count : 0};
+        for (const int qubit : flat.main.qubits_of(old)) {
+            qubits.push_back(qubit + count);
+        }
+        if (old.opcode == Opcode::barrier) {
+            result.main.add_barrier(qubits, 0);
+            continue;
+        }
+        Callee callee = flat.main.callees[old.a];
+        callee.form.controls.insert(callee.form.controls.begin(), count, true);
+        result.main.add_gate(result.main.intern(callee), copy_values(flat.main, old, result.main), qubits, 0);
+    }
+    return std::move(result).to_circuit();
+}
+
+Circuit Circuit::bind(const Bindings& bindings) const {
+    return bind_program(*program_, bindings).to_circuit();
+}
+
+} // namespace kronket

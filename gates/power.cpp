@@ -1,0 +1,112 @@
+// Principal powers of unitary actions.
+#include "gates/form.hpp"
+
+#include <kronket/error.hpp>
+
+#include <Eigen/Eigenvalues>
+
+#include <cmath>
+#include <numbers>
+
+namespace kronket::gates {
+namespace {
+
+constexpr double turn = 2 * std::numbers::pi;
+
+/// An angle in (-1/2, 1/2] turns. One within rounding of a sixteenth is taken as exact, so that
+/// -1 falls on the right side of the cut and large powers of Clifford and T gates stay exact.
+double principal_turns(double angle) {
+    const double turns = std::remainder(angle, turn) / turn;
+    const double sixteenths = std::round(16 * turns) / 16;
+    const double rounding = sixteenths == 0 ? 0 : 1e-14; // A tiny angle may be meant, for a large power to magnify.
+    if (std::abs(turns - sixteenths) > rounding) {
+        return turns;
+    }
+    return sixteenths == -0.5 ? 0.5 : sixteenths;
+}
+
+Complex power_of_phase(double angle, double exponent) {
+    return unit(turn * std::remainder(principal_turns(angle) * exponent, 1.0));
+}
+
+void raise_rotation(Action& action, double exponent) {
+    const double turns = principal_turns(action.angle / 2);
+    if (turns == 0.5) { // Minus the identity: both eigenvalues have the angle pi.
+        action = {Action::Kind::diagonal, {}, action.controls, {power_of_phase(turn / 2, exponent)}, {}, 0};
+    } else {
+        action.angle = 2 * turn * std::remainder(turns * exponent, 1.0);
+    }
+}
+
+void invert(Action& action) {
+    action.angle = -action.angle;
+    for (Complex& entry : action.entries) {
+        entry = std::conj(entry);
+    }
+    if (action.kind == Action::Kind::matrix) {
+        const std::size_t size = std::size_t{1} << action.targets.size();
+        for (std::size_t row = 0; row < size; ++row) {
+            for (std::size_t column = 0; column < row; ++column) {
+                std::swap(action.entries[row * size + column], action.entries[column * size + row]);
+            }
+        }
+    }
+}
+
+/// By squaring, which keeps exact zeros.
+void raise_by_products(Action& action, unsigned exponent) {
+    Operator square = Operator::from_entries(action.entries);
+    Operator result = Operator::identity(square.num_qubits());
+    for (; exponent != 0; exponent /= 2) {
+        if (exponent % 2 != 0) {
+            result = dot(result, square);
+        }
+        if (exponent > 1) {
+            square = dot(square, square);
+        }
+    }
+    action.entries.assign(result.entries().begin(), result.entries().end());
+}
+
+/// The Schur form of a unitary is diagonal, and its vectors stay orthogonal where eigenvalues repeat.
+void raise_by_eigenvalues(Action& action, double exponent) {
+    // Eigen reads the row-major entries as the transpose, whose power is the transpose of ours.
+    const Eigen::Index size = Eigen::Index{1} << action.targets.size();
+    Eigen::Map<Eigen::MatrixXcd> matrix(action.entries.data(), size, size);
+    const Eigen::ComplexSchur<Eigen::MatrixXcd> schur{Eigen::MatrixXcd(matrix)};
+    if (schur.info() != Eigen::Success) {
+        throw InputError("the eigenvalues of this gate, which its power needs, could not be found");
+    }
+    Eigen::MatrixXcd scaled = schur.matrixU();
+    for (Eigen::Index j = 0; j < size; ++j) {
+        const double angle = std::arg(schur.matrixT()(j, j));
+        scaled.col(j) *= power_of_phase(std::abs(angle) < 1e-14 ? 0 : angle, exponent);
+    }
+    matrix = scaled.lazyProduct(schur.matrixU().adjoint());
+}
+
+} // namespace
+
+void raise(Action& action, double exponent) {
+    if (exponent == 1) {
+        return;
+    }
+    if (exponent == -1) {
+        invert(action);
+    } else if (action.kind == Action::Kind::pauli_rotation) {
+        raise_rotation(action, exponent);
+    } else if (action.kind == Action::Kind::diagonal) {
+        for (Complex& entry : action.entries) {
+            entry = power_of_phase(std::arg(entry), exponent);
+        }
+    } else if (exponent == std::round(exponent) && std::abs(exponent) <= 64) {
+        if (exponent < 0) {
+            invert(action);
+        }
+        raise_by_products(action, static_cast<unsigned>(std::abs(exponent)));
+    } else {
+        raise_by_eigenvalues(action, exponent);
+    }
+}
+
+} // namespace kronket::gates
