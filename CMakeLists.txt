@@ -4,6 +4,7 @@ project(kronket VERSION 0.1.0 DESCRIPTION "A quantum circuit state simulator" LA
 option(KRONKET_CUDA "Build the CUDA back end if the CUDA Toolkit is present" ON)
 option(KRONKET_OPENCL "Build the OpenCL back end if its headers and loader are present" ON)
 option(KRONKET_TESTS "Build the tests, examples and benchmarks" ${PROJECT_IS_TOP_LEVEL})
+option(KRONKET_FUZZ "Link the libFuzzer targets; needs Clang" OFF)
 option(KRONKET_WERROR "Treat compiler warnings as errors" OFF)
 
 if(PROJECT_IS_TOP_LEVEL AND NOT CMAKE_BUILD_TYPE AND NOT CMAKE_CONFIGURATION_TYPES)

@@ -1,0 +1,99 @@
+// Finds what this machine can run.
+#include "tests/support/targets.hpp"
+
+#include <algorithm>
+#include <cstdlib>
+#include <doctest/doctest.h>
+#include <fmt/format.h>
+#include <map>
+
+namespace kronket::test {
+namespace {
+
+bool listed(const char* variable, Backend backend, bool if_unset) {
+    const char* list = std::getenv(variable);
+    return list == nullptr || *list == '\0' ? if_unset
+                                            : std::string_view(list).find(to_string(backend)) != std::string_view::npos;
+}
+
+const BackendInfo& described(Backend backend) {
+    static std::map<Backend, BackendInfo> known;
+    if (!known.contains(backend)) {
+        known[backend] = backends::describe_backend(backend);
+    }
+    return known[backend];
+}
+
+void add_variants(std::vector<Target>& list, const Target& plain) {
+    struct Tile {
+        int qubits;
+        int stage_qubits;
+    };
+    for (const auto [qubits, stage_qubits] : {Tile{0, 0}, Tile{1, 2}, Tile{8, 3}}) {
+        Target target = plain;
+        if (qubits > 0) { // Each device raises these to the least that it allows.
+            target.name += fmt::format(" tile {}", qubits);
+            target.options.tile_qubits = qubits;
+            target.options.stage_qubits = stage_qubits;
+            target.options.streaming_qubits = 1;
+        }
+        list.push_back(target);
+    }
+}
+
+} // namespace
+
+bool available(Backend backend) {
+    if (!listed("KRONKET_TEST_BACKENDS", backend, true)) {
+        return false;
+    }
+    const BackendInfo& info = described(backend);
+    if (info.devices.empty() && listed("KRONKET_TEST_REQUIRE", backend, false)) {
+        FAIL_CHECK(fmt::format("{} is required, but absent: {}", to_string(backend), info.problem));
+    } else if (info.devices.empty()) {
+        MESSAGE(fmt::format("skipped {}: {}", to_string(backend), info.problem));
+    }
+    return !info.devices.empty();
+}
+
+const std::vector<Target>& plain_targets() {
+    static const auto list = [] {
+        std::vector<Target> found;
+        for (const Backend backend : {Backend::cpu, Backend::cuda, Backend::opencl}) {
+            if (!available(backend)) {
+                continue;
+            }
+            const DeviceInfo& device = *std::ranges::max_element(described(backend).devices, {}, &DeviceInfo::is_gpu);
+            const backends::DeviceOptions options{.index = device.index};
+            found.push_back({fmt::format("{} single", to_string(backend)), backend, Precision::single, options, 1e-4});
+            if (device.has_double) {
+                found.push_back(
+                    {fmt::format("{} double", to_string(backend)), backend, Precision::double_, options, 1e-11});
+            }
+        }
+        return found;
+    }();
+    return list;
+}
+
+const std::vector<Target>& targets() {
+    static const auto list = [] {
+        std::vector<Target> found;
+        for (const Target& plain : plain_targets()) {
+            if (plain.backend != Backend::cpu) {
+                add_variants(found, plain);
+                continue;
+            }
+            for (const auto& instruction_set : backends::instruction_sets()) {
+                Target target = plain;
+                target.name += " " + instruction_set;
+                target.options.instruction_set = instruction_set;
+                add_variants(found, target);
+            }
+        }
+        return found;
+    }();
+    return list;
+}
+
+} // namespace kronket::test
