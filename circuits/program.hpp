@@ -17,6 +17,7 @@ struct Variable {
     std::string name;
     Type type;
     std::vector<int> shape = {}; ///< For an array; an argument of a subroutine may leave it open.
+    bool is_read_only = false;
 };
 
 struct Subroutine {

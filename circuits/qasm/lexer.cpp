@@ -1,0 +1,202 @@
+// The tokens of OpenQASM 2 and 3, read the same way in every locale.
+#include "circuits/qasm/lexer.hpp"
+
+#include "gates/text.hpp"
+
+#include <algorithm>
+#include <array>
+
+namespace kronket::qasm {
+namespace {
+
+using Kind = Token::Kind;
+
+bool is_digit(char c, int base = 10) {
+    const char letter = text::lower(c);
+    return (c >= '0' && c < '0' + std::min(base, 10)) || (base == 16 && letter >= 'a' && letter <= 'f');
+}
+
+bool is_ascii(char c) {
+    return static_cast<unsigned char>(c) < 0x80;
+}
+
+/// The spaces that come with text pasted from a web page or a word processor.
+bool is_wide_space(char32_t code) {
+    return code == 0xa0 || (code >= 0x2000 && code <= 0x200b) || code == 0x202f || code == 0x3000 || code == 0xfeff;
+}
+
+/// Everything outside the blocks of punctuation and symbols, so that a curly quote or a typeset minus is refused.
+bool is_wide_letter(char32_t code) {
+    constexpr std::array<std::array<char32_t, 2>, 9> others = {{{0x80, 0xb4},
+                                                                {0xb6, 0xbf},
+                                                                {0xd7, 0xd7},
+                                                                {0xf7, 0xf7},
+                                                                {0x2000, 0x206f},
+                                                                {0x2190, 0x2bff},
+                                                                {0x3000, 0x303f},
+                                                                {0xfe00, 0xff20},
+                                                                {0xfff0, 0xffff}}};
+    return std::ranges::none_of(others, [&](const auto& range) { return code >= range[0] && code <= range[1]; });
+}
+
+} // namespace
+
+Token Lexer::next() {
+    const bool is_closed = skip_space();
+    const std::size_t first = position_;
+    const Kind kind = is_closed ? scan() : Kind::open_comment;
+    return {kind, text_.substr(first, position_ - first), start_ + static_cast<Location>(first)};
+}
+
+std::string_view Lexer::rest_of_line() {
+    const std::size_t first = position_;
+    while (position_ < text_.size() && at(0) != '\n' && at(0) != '\r') {
+        ++position_;
+    }
+    return text_.substr(first, position_ - first);
+}
+
+bool Lexer::has_line_break(Location from, Location to) const {
+    return from >= start_ && from <= to && to - start_ <= text_.size() &&
+           text_.substr(from - start_, to - from).find_first_of("\r\n") != std::string_view::npos;
+}
+
+bool Lexer::skip_space() {
+    while (true) {
+        const char c = at(0);
+        char32_t code = 0;
+        if (c == ' ' || (c >= '\t' && c <= '\r')) {
+            ++position_;
+        } else if (c == '/' && at(1) == '/') {
+            rest_of_line();
+        } else if (c == '/' && at(1) == '*' && block_comments_) {
+            const std::size_t close = text_.find("*/", position_ + 2);
+            if (close == std::string_view::npos) {
+                return false;
+            }
+            position_ = close + 2;
+        } else if (const auto length = is_ascii(c) ? 0 : text::first_character(text_.substr(position_), code);
+                   length > 0 && is_wide_space(code)) {
+            position_ += length;
+        } else {
+            return true;
+        }
+    }
+}
+
+bool Lexer::skip_letter() {
+    const char c = text::lower(at(0));
+    std::size_t length = (c >= 'a' && c <= 'z') || c == '_' ? 1 : 0;
+    if (!is_ascii(c)) {
+        char32_t code = 0;
+        length = text::first_character(text_.substr(position_), code);
+        length = is_wide_letter(code) ? length : 0;
+    }
+    position_ += length;
+    return length > 0;
+}
+
+void Lexer::skip_digits(int base) {
+    while (is_digit(at(0), base)) {
+        position_ += at(1) == '_' && is_digit(at(2), base) ? 2 : 1;
+    }
+}
+
+Kind Lexer::scan() {
+    const char c = at(0);
+    if (position_ == text_.size()) {
+        return Kind::end;
+    }
+    if (skip_letter()) {
+        do {
+            while (is_digit(at(0))) {
+                ++position_;
+            }
+        } while (skip_letter());
+        return Kind::name;
+    }
+    if (is_digit(c) || (c == '.' && is_digit(at(1)))) {
+        return scan_number();
+    }
+    if (c == '$' && is_digit(at(1))) {
+        ++position_;
+        skip_digits(10);
+        return Kind::physical;
+    }
+    if (c == '"' || c == '\'') {
+        const std::array stops = {c, '\r', '\n'};
+        position_ = std::min(text_.find_first_of(stops.data(), position_ + 1, stops.size()), text_.size());
+        if (at(0) != c) {
+            return Kind::open_string;
+        }
+        ++position_;
+        return Kind::string;
+    }
+    return scan_symbol();
+}
+
+Kind Lexer::scan_number() {
+    const char prefix = at(0) == '0' ? text::lower(at(1)) : '\0';
+    const int base = prefix == 'x' ? 16 : prefix == 'o' ? 8 : prefix == 'b' ? 2 : 10;
+    if (base != 10 && is_digit(at(2), base)) {
+        position_ += 2;
+        skip_digits(base);
+        return Kind::integer;
+    }
+    Kind kind = Kind::integer;
+    skip_digits(10);
+    if (at(0) == '.') {
+        kind = Kind::real;
+        ++position_;
+        skip_digits(10);
+    }
+    if (const std::size_t digits = at(1) == '+' || at(1) == '-' ? 2 : 1;
+        text::lower(at(0)) == 'e' && is_digit(at(digits))) {
+        kind = Kind::real;
+        position_ += digits;
+        skip_digits(10);
+    }
+    return kind;
+}
+
+Kind Lexer::scan_symbol() {
+    const char c = at(0);
+    switch (c) {
+    case '(':
+    case ')':
+    case '[':
+    case ']':
+    case '{':
+    case '}':
+    case ',':
+    case ';':
+    case ':':
+    case '@':
+    case '#':
+    case '~':
+        ++position_;
+        return Kind::symbol;
+    default:
+        break;
+    }
+    if (std::string_view("+-*/%&|^<>=!").find(c) == std::string_view::npos) {
+        char32_t code = 0;
+        position_ += std::max<std::size_t>(text::first_character(text_.substr(position_), code), 1);
+        return Kind::bad_character;
+    }
+    const bool is_doubled = at(1) == c && std::string_view("*<>&|+").find(c) != std::string_view::npos;
+    const bool is_arrow = c == '-' && at(1) == '>';
+    position_ += is_doubled || is_arrow ? 2 : 1;
+    if (at(0) == '=' && !is_arrow && (!is_doubled || c == '*' || c == '<' || c == '>')) {
+        ++position_;
+    }
+    return Kind::symbol;
+}
+
+bool is_name(std::string_view text) {
+    const circuits::Sources::File file{.name = {}, .text = std::string(text)};
+    const Token token = Lexer(file, true).next();
+    return token.kind == Kind::name && token.text.size() == text.size();
+}
+
+} // namespace kronket::qasm
