@@ -1,0 +1,44 @@
+// What a NoiseModel holds, for the simulator to read.
+#pragma once
+
+#include <kronket/noise.hpp>
+
+namespace kronket::gates {
+
+/// Every channel is one of three kinds.
+struct ChannelForm {
+    enum class Kind { depolarizing, pauli, kraus };
+
+    Kind kind = Kind::depolarizing;
+    int num_qubits = 0; ///< 0 for depolarizing, which fits any gate.
+
+    /// Depolarizing: of no error, then of a full mixing. Pauli: of each string.
+    /// Kraus: of the first operator whatever the state, then the rest.
+    std::vector<double> odds = {};
+    std::vector<std::string> paulis = {}; ///< Letter j acts on operand j. The first is the identity.
+    std::vector<Operator> operators = {};
+};
+
+struct NoiseRules {
+    struct AfterGate {
+        std::shared_ptr<const ChannelForm> channel;
+        std::vector<std::string> after;
+        std::vector<int> qubits;
+    };
+
+    struct Readout {
+        double p1_given_0 = 0;
+        double p0_given_1 = 0;
+        std::vector<int> qubits;
+    };
+
+    [[nodiscard]] static const NoiseRules& of(const NoiseModel& model);
+
+    std::vector<AfterGate> channels;
+    std::vector<Readout> readout;
+};
+
+/// The widest channel that is held as a matrix: on a density matrix it acts on twice as many qubits.
+constexpr int max_channel_qubits = 5;
+
+} // namespace kronket::gates
