@@ -29,8 +29,8 @@ Index outcome_of(Index index, std::span<const int> qubits) {
 
 class ReferenceEngine final : public Engine {
 public:
-    ReferenceEngine(int num_qubits, std::function<void()> poll)
-        : num_qubits_(num_qubits), state_(num_qubits), poll_(std::move(poll)) {}
+    ReferenceEngine(int num_qubits, std::function<void()> poll, Precision precision)
+        : num_qubits_(num_qubits), precision_(precision), state_(num_qubits), poll_(std::move(poll)) {}
 
     [[nodiscard]] int num_qubits() const override { return num_qubits_; }
     void reserve(int /*entangled_qubits*/) override {}
@@ -48,11 +48,17 @@ public:
         }
         switch (action.kind) {
         case Action::Kind::matrix:
-            return state_.apply_matrix(action.entries, action.targets, controls);
+            state_.apply_matrix(action.entries, action.targets, controls);
+            break;
         case Action::Kind::diagonal:
-            return state_.apply_diagonal(action.entries, action.targets, controls);
+            state_.apply_diagonal(action.entries, action.targets, controls);
+            break;
         case Action::Kind::pauli_rotation:
-            return state_.rotate(action.paulis, action.angle, action.targets, controls);
+            state_.rotate(action.paulis, action.angle, action.targets, controls);
+            break;
+        }
+        if (precision_ == Precision::single) {
+            state_.round_to_single();
         }
     }
 
@@ -127,7 +133,13 @@ public:
         fill(0, state_.amplitudes());
     }
 
-    void export_to(void* buffer) override { std::ranges::copy(state_.amplitudes(), static_cast<Complex*>(buffer)); }
+    void export_to(void* buffer) override {
+        if (precision_ == Precision::single) {
+            std::ranges::copy(state_.amplitudes(), static_cast<std::complex<float>*>(buffer));
+        } else {
+            std::ranges::copy(state_.amplitudes(), static_cast<Complex*>(buffer));
+        }
+    }
 
     void restart() override {
         std::ranges::fill(state_.amplitudes(), 0);
@@ -145,6 +157,7 @@ public:
 
 private:
     int num_qubits_;
+    Precision precision_;
     backends::eigen::StateVector state_;
     std::function<void()> poll_;
     std::shared_ptr<std::atomic<std::uint64_t>> gates_ = std::make_shared<std::atomic<std::uint64_t>>(0);
@@ -152,8 +165,8 @@ private:
 
 } // namespace
 
-std::unique_ptr<Engine> make_reference_engine(int num_qubits, std::function<void()> poll) {
-    return std::make_unique<ReferenceEngine>(num_qubits, std::move(poll));
+std::unique_ptr<Engine> make_reference_engine(int num_qubits, std::function<void()> poll, Precision precision) {
+    return std::make_unique<ReferenceEngine>(num_qubits, std::move(poll), precision);
 }
 
 } // namespace kronket::sim

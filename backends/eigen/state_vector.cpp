@@ -113,6 +113,11 @@ void StateVector::rotate(std::string_view paulis, double angle, std::span<const 
     });
 }
 
+void StateVector::round_to_single() {
+    Eigen::Map<Eigen::VectorXcd> vector(amplitudes_.data(), std::ssize(amplitudes_));
+    vector = vector.cast<std::complex<float>>().cast<Amplitude>();
+}
+
 double StateVector::expectation(std::string_view paulis, std::span<const int> targets) const {
     const Pauli pauli(paulis, targets);
     double sum = 0;

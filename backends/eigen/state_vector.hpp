@@ -33,6 +33,8 @@ public:
     /// exp(-i angle P / 2), where P has `paulis[j]` on `targets[j]`.
     void rotate(std::string_view paulis, double angle, std::span<const int> targets, Condition controls);
 
+    void round_to_single();
+
     /// <psi|P|psi>.
     [[nodiscard]] double expectation(std::string_view paulis, std::span<const int> targets) const;
 

@@ -1,0 +1,70 @@
+// Chooses the device for a piece of work, and starts an engine on it.
+#pragma once
+
+#include "backends/registry.hpp"
+#include "sim/engine.hpp"
+
+#include <kronket/options.hpp>
+
+#include <limits>
+#include <map>
+#include <mutex>
+
+namespace kronket::sim {
+
+/// Settings that only tests change.
+struct Tuning {
+    backends::DeviceOptions device = {}; ///< Its index and threads are replaced by the simulator's.
+    std::size_t max_copies = std::numeric_limits<std::size_t>::max(); ///< Of the state, while branching.
+};
+
+/// The size of a piece of work.
+struct Demand {
+    int num_qubits = 0;
+    int entangled_qubits = 0;
+    std::uint64_t gates = 0;
+};
+
+/// An engine, and where it runs.
+struct Machine {
+    std::unique_ptr<Engine> engine;
+    DeviceInfo device;
+    Precision precision = Precision::double_;
+};
+
+/// Keeps each device that it opens. Thread-safe. Its engines answer to the Watch of the thread that uses them.
+class DevicePool {
+public:
+    DevicePool(const SimulatorOptions& options, Tuning tuning);
+
+    [[nodiscard]] const SimulatorOptions& options() const { return options_; }
+    [[nodiscard]] const Tuning& tuning() const { return tuning_; }
+
+    /// With its memory reserved.
+    /// @throws ResourceError if the device is missing or too small.
+    [[nodiscard]] Machine start(const Demand& demand);
+
+    /// One that only plans. `automatic` plans for the CPU, so that no GPU is started.
+    [[nodiscard]] Machine start_planning(int num_qubits);
+
+    /// Whether start() would go straight to the host's processor.
+    [[nodiscard]] bool stays_on_host(const Demand& demand) const;
+
+private:
+    [[nodiscard]] Machine start_on(Backend backend, int index, const Demand& demand);
+    [[nodiscard]] std::shared_ptr<backends::Device> open(Backend backend, int index);
+
+    SimulatorOptions options_;
+    Tuning tuning_;
+    std::mutex mutex_;
+    std::map<std::pair<Backend, int>, std::shared_ptr<backends::Device>> devices_;
+};
+
+/// The GPUs that can hold the state in that precision, in the order listed.
+[[nodiscard]] std::vector<DeviceInfo> suitable_gpus(const BackendInfo& backend, int entangled_qubits,
+                                                    Precision precision);
+
+/// The bytes of 2^qubits amplitudes.
+[[nodiscard]] double state_bytes(int qubits, Precision precision);
+
+} // namespace kronket::sim

@@ -1,0 +1,45 @@
+// NumPy's .npy format, streamed.
+#pragma once
+
+#include <kronket/backend.hpp>
+
+#include <cstdint>
+#include <istream>
+#include <span>
+#include <string>
+
+namespace kronket::sim {
+
+/// Reads a vector of complex, real or whole numbers in either byte order, under a header of version 1, 2 or 3.
+/// Each member throws an InputError that names the file and what is wrong with it.
+class NpyReader {
+public:
+    /// Reads the header.
+    NpyReader(std::istream& stream, std::string name);
+
+    [[nodiscard]] std::uint64_t size() const { return size_; }
+
+    /// The next numbers. After the last, it checks that the file ends there.
+    void read(std::span<Complex> numbers);
+
+private:
+    [[noreturn]] void fail(std::string_view cause) const;
+    [[nodiscard]] std::string read_header_bytes(std::size_t count);
+    [[nodiscard]] std::string_view field(std::string_view header, std::string_view key) const;
+    void parse_type(std::string_view text);
+    void parse_shape(std::string_view text);
+
+    std::istream& stream_;
+    std::string name_;
+    std::uint64_t size_ = 0;
+    std::uint64_t done_ = 0;
+    std::size_t parts_ = 1; ///< 2 for a complex type.
+    std::size_t part_bytes_ = 0;
+    bool swapped_ = false;
+    double (*decode_)(const char*) = nullptr;
+};
+
+/// The header of a row-major array of complex numbers in this machine's byte order.
+[[nodiscard]] std::string npy_header(std::span<const std::uint64_t> shape, Precision precision);
+
+} // namespace kronket::sim

@@ -1,0 +1,10 @@
+// All of Kronket's public interface.
+#pragma once
+
+#include <kronket/backend.hpp>
+#include <kronket/circuit.hpp>
+#include <kronket/error.hpp>
+#include <kronket/library.hpp>
+#include <kronket/qasm.hpp>
+#include <kronket/simulator.hpp>
+#include <kronket/version.hpp>

@@ -1,0 +1,61 @@
+// What a Simulator can be told. Every field has a default, and new ones only ever come at the end.
+#pragma once
+
+#include <kronket/angle.hpp>
+#include <kronket/backend.hpp>
+#include <kronket/basis_index.hpp>
+#include <kronket/noise.hpp>
+#include <kronket/pauli_sum.hpp>
+#include <kronket/progress.hpp>
+
+#include <cstdint>
+#include <filesystem>
+#include <optional>
+#include <vector>
+
+namespace kronket {
+
+struct SimulatorOptions {
+    Backend backend = Backend::automatic; ///< A named one that is missing is a ResourceError, never a fallback.
+    Precision precision = Precision::double_;
+    int device = 0;  ///< Which device of a named back end; see list_backends().
+    int threads = 0; ///< CPU threads; 0 takes all that the process may use.
+};
+
+/// How noise is simulated: as sampled trajectories, or exactly, in the memory of twice as many qubits.
+enum class Method { statevector, density };
+
+/// `amplitudes`, `observables` and `save_state` read the state just before the final measurements.
+struct RunOptions {
+    std::int64_t shots = 1024;              ///< 0 samples nothing.
+    std::optional<std::uint64_t> seed = {}; ///< If there is none, one is picked and reported.
+    bool memory = false;                    ///< Also list each shot's outcome.
+
+    /// Where the circuit measures midway, these and `save_state` follow one branch, which the seed picks.
+    std::vector<BasisIndex> amplitudes = {};
+
+    /// These two average exactly over up to `max_branches` branches.
+    /// Under noisy trajectories, the observables are means over the shots instead.
+    bool probabilities = false;
+    std::vector<PauliSum> observables = {};
+
+    Bindings parameters = {};
+    bool gradient = false; ///< Differentiate each observable by every parameter.
+    NoiseModel noise = {};
+    Method method = Method::statevector;
+    std::filesystem::path initial_state = {}; ///< A .npy vector to start from, instead of |0...0>.
+    std::filesystem::path save_state = {};    ///< A .npy file to write.
+    std::int64_t max_branches = 65536;
+    CancellationToken cancellation = {};
+    ProgressCallback progress = {};
+};
+
+/// For work that follows one branch of a circuit.
+struct SimulateOptions {
+    std::optional<std::uint64_t> seed = {}; ///< Picks the outcomes of measurements midway.
+    Bindings parameters = {};
+    CancellationToken cancellation = {};
+    ProgressCallback progress = {};
+};
+
+} // namespace kronket

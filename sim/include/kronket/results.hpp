@@ -1,0 +1,67 @@
+// What a Simulator reports.
+#pragma once
+
+#include <kronket/angle.hpp>
+#include <kronket/backend.hpp>
+#include <kronket/outcomes.hpp>
+
+#include <cstdint>
+#include <map>
+#include <string>
+#include <vector>
+
+namespace kronket {
+
+/// Wall time. Like every count of passes, it is a diagnostic, outside the compatibility promise.
+struct Timings {
+    double setup = 0;    ///< Starting the device and allocating.
+    double plan = 0;     ///< In the planner.
+    double simulate = 0; ///< The rest, until the device has finished.
+    double sample = 0;   ///< Reading results from finished states.
+};
+
+/// What was not asked for is empty.
+struct Result {
+    int num_qubits = 0;
+    DeviceInfo device = {};
+    Precision precision = Precision::double_;
+    std::uint64_t seed = 0; ///< Repeats this result.
+    std::int64_t shots = 0;
+    Counts counts = {}; ///< A circuit that measures nothing is sampled on all its qubits.
+    std::vector<std::string> memory = {};
+    std::vector<Complex> amplitudes = {}; ///< In the order asked for, as are the next lists.
+    Probabilities probabilities = {};     ///< Without those below 1e-24, or 1e-12 in single precision.
+    std::vector<double> expectations = {};
+    std::vector<double> standard_errors = {}; ///< Under noisy trajectories. NaN for a single shot.
+    std::vector<Bindings> gradients = {};
+    std::vector<std::string> warnings = {};
+    std::uint64_t passes = 0;
+    Timings seconds = {};
+};
+
+struct Validation {
+    double distance = 0;  ///< The 2-norm of the difference between the two states, global phase included.
+    double tolerance = 0; ///< What rounding may explain: 1e-10, or 1e-4 in single precision.
+    DeviceInfo device = {};
+    std::uint64_t seed = 0;
+
+    [[nodiscard]] bool passed() const { return distance <= tolerance; }
+};
+
+struct CircuitInfo {
+    int num_qubits = 0;
+    int num_bits = 0;
+    int entangled_qubits = 0; ///< Only these take memory.
+    std::uint64_t depth = 0;
+    std::map<std::string, std::uint64_t> gate_counts = {}; ///< By the name called; also "measure" and "reset".
+    bool measures_midway = false;
+
+    /// False if the path depends on a measurement or a parameter without a value. The depth and the gate counts
+    /// then take each statement once, and the passes are those of one possible path.
+    bool exact = true;
+    double memory_bytes = 0;  ///< Of the state. A double, because it may pass 2^64.
+    std::uint64_t passes = 0; ///< As planned for `device`.
+    DeviceInfo device = {};
+};
+
+} // namespace kronket

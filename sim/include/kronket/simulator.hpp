@@ -1,0 +1,67 @@
+// Runs circuits.
+#pragma once
+
+#include <kronket/results.hpp>
+#include <kronket/state.hpp>
+
+namespace kronket {
+
+namespace sim {
+class DevicePool;
+}
+
+/// Starts its device at the first use and keeps it; copies share it. Threads may share a Simulator.
+/// One seed gives one result for a given version, back end, device and precision, whatever the thread count.
+/// A state that cannot fit is a ResourceError before anything is allocated.
+class Simulator {
+public:
+    Simulator() : Simulator(SimulatorOptions()) {}
+
+    /// @throws InputError for a negative number, or a device without a named back end.
+    explicit Simulator(const SimulatorOptions& options);
+
+    // There are no move operations, so that no simulator is ever left without its devices.
+    Simulator(const Simulator&) = default;
+    Simulator& operator=(const Simulator&) = default;
+    ~Simulator() = default;
+
+    /// Simulates each distinct branch of the circuit once, and reads from it all that `options` asks for.
+    Result run(const Circuit& circuit, const RunOptions& options = {}) const; // NOLINT(*-nodiscard): may only save.
+
+    /// One run for each row of values, which add to `options.parameters`. Row i has the seed plus i.
+    [[nodiscard]] std::vector<Result> sweep(const Circuit& circuit, const std::vector<Bindings>& rows,
+                                            const RunOptions& options = {}) const;
+
+    /// The state just before the final measurements.
+    [[nodiscard]] State simulate(const Circuit& circuit, const SimulateOptions& options = {}) const;
+
+    /// A state with these 2^n amplitudes. A norm within 0.001 of 1 is corrected; any other is an InputError.
+    [[nodiscard]] State prepare(const std::vector<Complex>& amplitudes) const;
+
+    /// As prepare(), streamed from a NumPy vector.
+    [[nodiscard]] State load_state(const std::filesystem::path& path) const;
+
+    /// The circuit's matrix, without its final measurements. It takes the memory of twice as many qubits.
+    /// @throws InputError if the circuit measures midway or resets.
+    [[nodiscard]] Operator unitary_of(const Circuit& circuit, const SimulateOptions& options = {}) const;
+
+    /// Simulates the circuit here and on the Eigen reference, with the same outcomes midway, and compares the states.
+    [[nodiscard]] Validation validate(const Circuit& circuit, const SimulateOptions& options = {}) const;
+
+    /// Counts and plans, but simulates nothing and allocates no state. `parameters` may be incomplete.
+    [[nodiscard]] CircuitInfo inspect(const Circuit& circuit, const Bindings& parameters = {}) const;
+
+private:
+    friend struct sim::Access;
+
+    std::shared_ptr<sim::DevicePool> devices_;
+};
+
+/// The rows of a CSV file whose header names parameters, for Simulator::sweep().
+/// @throws InputError with the place of the fault.
+[[nodiscard]] std::vector<Bindings> load_sweep(const std::filesystem::path& path);
+
+/// Writes a NumPy matrix of complex128. If that fails, any old file stays whole.
+void save_matrix(const Operator& matrix, const std::filesystem::path& path);
+
+} // namespace kronket

@@ -1,0 +1,76 @@
+// Converts between packed keys and their spelling.
+#include <kronket/outcomes.hpp>
+
+#include "sim/rows.hpp"
+
+#include <kronket/error.hpp>
+
+#include <fmt/format.h>
+#include <numeric>
+
+namespace kronket {
+
+template <typename Value>
+std::string OutcomeMap<Value>::key_at(std::size_t position) const {
+    const auto row = sim::Row(keys_).subspan(position * words_per_key_, words_per_key_);
+    std::string key = zero_key_;
+    std::size_t next = 0;
+    for (auto digit = key.rbegin(); digit != key.rend(); ++digit) {
+        if (*digit != ' ') {
+            *digit = sim::get_bit(row, next++) ? '1' : '0';
+        }
+    }
+    return key;
+}
+
+template <typename Value>
+bool OutcomeMap<Value>::is_key(std::string_view key) const {
+    return std::ranges::equal(key, zero_key_, {}, [](char digit) { return digit == '1' ? '0' : digit; });
+}
+
+template <typename Value>
+std::size_t OutcomeMap<Value>::position_of(std::string_view key) const {
+    // Keys of one shape sort as text just as they do as numbers, so any text can be searched for.
+    const auto found = std::partition_point(values_.begin(), values_.end(),
+                                            [&](const Value& value) { return key_at(&value - values_.data()) < key; });
+    const auto position = static_cast<std::size_t>(found - values_.begin());
+    return position < size() && key_at(position) == key ? position : size();
+}
+
+template <typename Value>
+Value OutcomeMap<Value>::at(std::string_view key) const {
+    const std::size_t position = position_of(key);
+    if (position == size()) {
+        throw std::out_of_range(fmt::format("the outcome '{}' is not among the {} that occurred", key, size()));
+    }
+    return values_[position];
+}
+
+template <typename Value>
+Value OutcomeMap<Value>::operator[](std::string_view key) const {
+    if (!empty() && !is_key(key)) {
+        throw InputError(fmt::format("'{}' cannot be an outcome here: the keys look like '{}'", key, zero_key_));
+    }
+    const std::size_t position = position_of(key);
+    return position == size() ? 0 : values_[position];
+}
+
+template <typename Value>
+std::vector<std::pair<std::string, Value>> OutcomeMap<Value>::likeliest(std::size_t count) const {
+    std::vector<std::size_t> order(size());
+    std::iota(order.begin(), order.end(), 0);
+    count = std::min(count, size());
+    std::ranges::partial_sort(order, order.begin() + count, {},
+                              [&](std::size_t position) { return std::pair(-values_[position], position); });
+    std::vector<std::pair<std::string, Value>> entries;
+    entries.reserve(count);
+    for (const std::size_t position : std::span(order).first(count)) {
+        entries.emplace_back(key_at(position), values_[position]);
+    }
+    return entries;
+}
+
+template class OutcomeMap<std::int64_t>;
+template class OutcomeMap<double>;
+
+} // namespace kronket

@@ -1,0 +1,17 @@
+// One run of a circuit, from its options to its result.
+#pragma once
+
+#include "circuits/analysis.hpp"
+#include "sim/device_pool.hpp"
+
+#include <kronket/results.hpp>
+
+namespace kronket::sim {
+
+[[nodiscard]] Result run(DevicePool& devices, const Circuit& circuit, const RunOptions& options);
+
+/// What such a run asks of a device.
+[[nodiscard]] Demand demand_of(const Circuit& circuit, const circuits::Analysis& analysis,
+                               const RunOptions& options = {});
+
+} // namespace kronket::sim

@@ -1,0 +1,133 @@
+// The members of Simulator that make a state, a matrix or a description.
+#include <kronket/simulator.hpp>
+
+#include "backends/memory.hpp"
+#include "sim/access.hpp"
+#include "sim/actions.hpp"
+#include "sim/amplitudes.hpp"
+#include "sim/branching/walk.hpp"
+#include "sim/files/state_file.hpp"
+#include "sim/run.hpp"
+#include "sim/watch.hpp"
+
+#include <fmt/format.h>
+
+namespace kronket {
+namespace {
+
+using sim::Access;
+
+/// How much work will follow on a loaded state is unknown, so the device is chosen as for a few layers of gates.
+sim::Demand demand_of_loaded(int num_qubits) {
+    constexpr std::uint64_t layers = 10;
+    return {num_qubits, num_qubits, layers * num_qubits};
+}
+
+} // namespace
+
+Simulator::Simulator(const SimulatorOptions& options)
+    : devices_(std::make_shared<sim::DevicePool>(options, sim::Tuning())) {}
+
+Simulator Access::tuned_simulator(const SimulatorOptions& options, const Tuning& tuning) {
+    Simulator simulator;
+    simulator.devices_ = std::make_shared<DevicePool>(options, tuning);
+    return simulator;
+}
+
+Result Simulator::run(const Circuit& circuit, const RunOptions& options) const {
+    return sim::run(*devices_, circuit, options);
+}
+
+State Simulator::simulate(const Circuit& circuit, const SimulateOptions& options) const {
+    sim::Watch watch(options.cancellation, options.progress);
+    sim::Path path(circuit, options.parameters, devices_->options().precision);
+    sim::Machine machine = devices_->start(sim::demand_of(circuit, circuits::analyze(circuit, options.parameters)));
+    watch.follow(*machine.engine);
+    sim::follow(*machine.engine, path, sim::choose_seed(options.seed));
+    watch.finish();
+    return Access::make_state(std::move(machine));
+}
+
+State Simulator::prepare(const std::vector<Complex>& amplitudes) const {
+    constexpr std::string_view source = "the vector of amplitudes";
+    const int num_qubits = sim::qubits_for_length(amplitudes.size(), source);
+    sim::Machine machine = devices_->start(demand_of_loaded(num_qubits));
+    auto next = amplitudes.begin();
+    sim::load_normalised(*machine.engine, num_qubits, machine.precision, source, [&](std::span<Complex> stretch) {
+        next = std::ranges::copy_n(next, std::ssize(stretch), stretch.begin()).in;
+    });
+    return Access::make_state(std::move(machine));
+}
+
+State Simulator::load_state(const std::filesystem::path& path) const {
+    sim::StateFile file(path);
+    sim::Machine machine = devices_->start(demand_of_loaded(file.num_qubits()));
+    file.load_into(*machine.engine, machine.precision);
+    return Access::make_state(std::move(machine));
+}
+
+Operator Simulator::unitary_of(const Circuit& circuit, const SimulateOptions& options) const {
+    sim::Watch watch(options.cancellation, options.progress);
+    const int width = circuit.num_qubits();
+    circuits::Execution execution(circuit, {.bindings = options.parameters});
+    const sim::Demand demand = sim::demand_of(circuit, circuits::analyze(circuit, options.parameters));
+    backends::require_host_memory(sim::state_bytes(2 * width, Precision::double_),
+                                  fmt::format("the matrix of {} qubits", width));
+    const sim::Machine machine = devices_->start({2 * width, 2 * width, demand.gates});
+    sim::Engine& engine = *machine.engine;
+    watch.follow(engine);
+
+    // The identity, row-major: the low qubits are its column and the high ones its row, on which the gates act.
+    for (int qubit = 0; qubit < width; ++qubit) {
+        engine.apply(sim::matrix_action({1, -1, 1, 1}, {qubit}));
+        engine.apply(sim::pauli_action('X', qubit + width, {{qubit}}));
+    }
+    for (auto step = execution.next(); step != circuits::Step::end; step = execution.next()) {
+        if (step != circuits::Step::gate) {
+            throw InputError("a circuit that measures midway or resets has no unitary");
+        }
+        engine.apply(sim::shifted(execution.action(), width));
+    }
+    Operator matrix = Operator::from_entries(sim::read_all(engine));
+    watch.finish();
+    return matrix;
+}
+
+CircuitInfo Simulator::inspect(const Circuit& circuit, const Bindings& parameters) const {
+    auto analysis = circuits::analyze(circuit, parameters);
+    const sim::Machine machine = devices_->start_planning(circuit.num_qubits());
+    sim::Engine& engine = *machine.engine;
+
+    // Any value will do for a plan, if it is not one at which a gate simplifies.
+    Bindings values = parameters;
+    for (const auto& name : circuit.parameters()) {
+        values.try_emplace(name, 1.0);
+    }
+    circuits::Execution execution(circuit, {.bindings = values});
+    sim::RandomStream coin(0, 0);
+    for (auto step = execution.next(); step != circuits::Step::end; step = execution.next()) {
+        if (step == circuits::Step::gate) {
+            engine.apply(execution.action());
+            continue;
+        }
+        const bool outcome = step == circuits::Step::measure && coin() % 2 == 1;
+        engine.finish();
+        engine.collapse(execution.qubit(), outcome, 0.5);
+        if (step == circuits::Step::measure) {
+            execution.record(outcome);
+        }
+    }
+    engine.finish();
+    return {.num_qubits = circuit.num_qubits(),
+            .num_bits = circuit.num_bits(),
+            .entangled_qubits = analysis.entangled_qubits,
+            .depth = analysis.depth,
+            .gate_counts = std::move(analysis.gate_counts),
+            .measures_midway = analysis.measures_midway,
+            .exact = analysis.exact,
+            .memory_bytes = sim::state_bytes(analysis.entangled_qubits, machine.precision),
+            .passes = engine.statistics().passes,
+            .device = machine.device};
+}
+
+} // namespace kronket

@@ -1,0 +1,54 @@
+// Times one call of the public interface, and lets its caller follow and cancel it.
+#pragma once
+
+#include "sim/engine.hpp"
+
+#include <kronket/progress.hpp>
+
+#include <chrono>
+
+namespace kronket::sim {
+
+class Stopwatch {
+public:
+    [[nodiscard]] double seconds() const { return std::chrono::duration<double>(Clock::now() - start_).count(); }
+
+private:
+    using Clock = std::chrono::steady_clock;
+    Clock::time_point start_ = Clock::now();
+};
+
+/// While it lives, poll() on its thread answers to it. It belongs to the thread and not to an engine, because a State
+/// keeps its engine from one call to the next.
+class Watch {
+public:
+    /// @throws Cancelled if the token already is.
+    Watch(const CancellationToken& cancellation, ProgressCallback callback);
+    Watch(const Watch&) = delete;
+    Watch& operator=(const Watch&) = delete;
+    ~Watch();
+
+    /// Reports progress when that is due.
+    /// @throws Cancelled.
+    static void poll();
+
+    /// Counts the passes of `engine`, which must outlive the last poll.
+    void follow(const Engine& engine);
+    void add_finished(double share) { progress_.finished += share; }
+
+    /// The last report.
+    void finish();
+
+private:
+    void report();
+
+    CancellationToken cancellation_;
+    ProgressCallback callback_;
+    Watch* outer_ = nullptr;
+    const Engine* engine_ = nullptr;
+    std::uint64_t earlier_passes_ = 0;
+    Stopwatch stopwatch_;
+    Progress progress_;
+};
+
+} // namespace kronket::sim
