@@ -1,0 +1,182 @@
+// The commands and their options.
+#include "cli/values.hpp"
+
+#include <kronket/version.hpp>
+
+#include <CLI/CLI.hpp>
+#include <fmt/format.h>
+
+namespace kronket::cli {
+namespace {
+
+using Setter = std::function<void(const std::string&)>;
+
+enum class Use { once, repeatable };
+
+/// The option takes exactly one word each time, so it never swallows FILE, and that word may start with a minus.
+void add_value(CLI::App& command, const std::string& name, const std::string& placeholder, const std::string& help,
+               Setter set, Use use = Use::once) {
+    const auto set_each = [name, set = std::move(set)](const CLI::results_t& values) {
+        for (const auto& value : values) {
+            try {
+                set(value);
+            } catch (const InputError& error) {
+                const bool has_place = std::string_view(error.what()).find(": error: ") != std::string_view::npos;
+                throw InputError(has_place ? error.what() : fmt::format("{}: {}", name, error.what()));
+            }
+        }
+        return true;
+    };
+    command.add_option(name, set_each, help)
+        ->type_name(placeholder)
+        ->multi_option_policy(use == Use::once ? CLI::MultiOptionPolicy::Throw : CLI::MultiOptionPolicy::TakeAll);
+}
+
+template <typename Enum>
+void add_choice(CLI::App& command, const std::string& name, const std::string& help, Enum& target,
+                const std::vector<std::pair<std::string, Enum>>& choices) {
+    std::string names;
+    for (const auto& choice : choices) {
+        names += (names.empty() ? "" : "|") + choice.first;
+    }
+    add_value(command, name, names, help, [&target, names, choices](const std::string& value) {
+        const auto found = std::ranges::find(choices, value, &std::pair<std::string, Enum>::first);
+        if (found == choices.end()) {
+            throw InputError(fmt::format("expected one of {}, not '{}'", names, value));
+        }
+        target = found->second;
+    });
+}
+
+template <typename Whole>
+void add_whole(CLI::App& command, const std::string& name, const std::string& help, Whole& target) {
+    add_value(command, name, "N", help, [&target](const std::string& value) {
+        target = static_cast<Whole>(to_whole(value, std::numeric_limits<Whole>::max()));
+    });
+}
+
+template <typename Path>
+void add_path(CLI::App& command, const std::string& name, const std::string& placeholder, const std::string& help,
+              Path& target) {
+    add_value(command, name, placeholder, help, [&target](const std::string& value) {
+        if (value.empty()) {
+            throw InputError("the file name is empty");
+        }
+        target = value;
+    });
+}
+
+CLI::App& add_command(CLI::App& app, Request& request, Command which, const std::string& name,
+                      const std::string& help) {
+    CLI::App& command = *app.add_subcommand(name, help);
+    command.callback([&request, which] { request.command = which; });
+    command.add_flag("--json", request.json, "Print JSON, and nothing else, on standard output");
+    return command;
+}
+
+/// The options of every command that takes a circuit.
+CLI::App& add_circuit_command(CLI::App& app, Request& request, Command which, const std::string& name,
+                              const std::string& help) {
+    CLI::App& command = add_command(app, request, which, name, help);
+    command.add_option("FILE", request.file, "An OpenQASM 2 or 3 file, or - for standard input")
+        ->required()
+        ->type_name("");
+    auto& simulator = request.simulator;
+    add_choice(command, "--backend", "Where to simulate; auto, the default, picks by the circuit's size",
+               simulator.backend,
+               {{"auto", Backend::automatic},
+                {"cpu", Backend::cpu},
+                {"cuda", Backend::cuda},
+                {"opencl", Backend::opencl},
+                {"eigen", Backend::eigen}});
+    add_whole(command, "--device", "Which device of the named back end", simulator.device);
+    add_whole(command, "--threads", "How many CPU threads (default: all)", simulator.threads);
+    add_choice(command, "--precision", "complex64 or, by default, complex128", simulator.precision,
+               {{"single", Precision::single}, {"double", Precision::double_}});
+    add_value(command, "--param", "NAME=VALUE", "Bind an OpenQASM 3 input; repeatable",
+              std::bind_front(add_parameter, std::ref(request)), Use::repeatable);
+    command.add_flag("--qasm-strict", request.reading.strict, "Accept only what the OpenQASM specifications allow");
+    command.add_flag_callback(
+        "--no-includes", [&request] { request.reading.allow_includes = false; },
+        "Open no file that the circuit includes");
+    add_value(command, "--limit", "NAME=N", "Change a limit; repeatable. The names: " + limit_names(),
+              std::bind_front(set_limit, std::ref(request)), Use::repeatable);
+    return command;
+}
+
+void add_seed(CLI::App& command, Request& request) {
+    add_value(command, "--seed", "N", "Repeat a result (default: pick a seed and report it)",
+              [&request](const std::string& value) { request.run.seed = to_whole(value); });
+}
+
+void add_run(CLI::App& app, Request& request) {
+    CLI::App& command = add_circuit_command(app, request, Command::run, "run", "Simulate a circuit");
+    RunOptions& run = request.run;
+    add_whole(command, "--shots", "How many samples (default: 1024); 0 takes none", run.shots);
+    add_seed(command, request);
+    command.add_flag("--memory", run.memory, "Also list each shot's outcome, in order");
+    add_value(command, "--amplitudes", "I,J,...", "These amplitudes, by decimal index",
+              std::bind_front(add_amplitudes, std::ref(request)), Use::repeatable);
+    command.add_flag("--probabilities", run.probabilities, "The exact probability of each outcome");
+    add_value(command, "--expect", "OBS", "The expectation of a Pauli sum, or of the one in @FILE; repeatable",
+              std::bind_front(add_observable, std::ref(request)), Use::repeatable);
+    command.add_flag("--gradient", run.gradient, "The derivative of each --expect by every input");
+    add_path(command, "--sweep", "F.csv", "One run for each row; the header names the inputs", request.sweep);
+    add_value(command, "--noise", "F.json", "A noise model",
+              [&run](const std::string& path) { run.noise = NoiseModel::load(path); });
+    add_choice(command, "--method", "Sampled trajectories, by default, or an exact density matrix", run.method,
+               {{"statevector", Method::statevector}, {"density", Method::density}});
+    add_path(command, "--initial-state", "F.npy", "Start from this NumPy vector", run.initial_state);
+    add_path(command, "--save-state", "F.npy", "Save the state just before the final measurements", run.save_state);
+}
+
+void add_validate(CLI::App& app, Request& request) {
+    CLI::App& command = add_circuit_command(app, request, Command::validate, "validate",
+                                            "Compare a back end's state with the Eigen reference's");
+    add_seed(command, request);
+    add_value(command, "--tolerance", "X", "Exit with 1 past this distance (default: 1e-10; single: 1e-4)",
+              [&request](const std::string& value) {
+                  if ((request.tolerance = to_real(value)) < 0) {
+                      throw InputError("a distance cannot be negative");
+                  }
+              });
+}
+
+} // namespace
+
+Request parse_arguments(int count, const char* const* arguments) {
+    Request request;
+    CLI::App app("Kronket simulates quantum circuits.", "kronket");
+    app.set_version_flag("--version", "kronket " KRONKET_VERSION, "Print the version and exit");
+    app.require_subcommand(0, 1);
+    app.footer("`kronket COMMAND --help` lists a command's options.");
+    add_run(app, request);
+    add_validate(app, request);
+    add_path(add_circuit_command(app, request, Command::unitary, "unitary", "Compute a circuit's matrix"), "--save",
+             "F.npy", "Save it as a NumPy matrix instead of printing it", request.save);
+    add_circuit_command(app, request, Command::info, "info", "Describe a circuit and its plan, without simulating");
+    add_command(app, request, Command::devices, "devices", "List the devices that work here, and why others do not");
+    for (CLI::App* command : app.get_subcommands({})) {
+        command->footer("");
+    }
+
+    try {
+        app.parse(count, arguments);
+    } catch (const CLI::Success& success) {
+        std::ostringstream text;
+        app.exit(success, text);
+        request.command = Command::print;
+        request.text = text.str();
+        return request;
+    } catch (const CLI::ParseError& error) {
+        const auto chosen = app.get_subcommands();
+        throw InputError(fmt::format("{}\nRun `kronket {}--help` for the usage.", error.what(),
+                                     chosen.empty() ? "" : chosen.front()->get_name() + " "));
+    }
+    if (app.get_subcommands().empty()) {
+        throw InputError("name a command\n\n" + app.help());
+    }
+    return request;
+}
+
+} // namespace kronket::cli

@@ -1,0 +1,117 @@
+// The kronket command: carries out a request, and turns each kind of error into its exit status.
+#include "cli/console.hpp"
+#include "cli/report.hpp"
+
+#include <kronket/kronket.hpp>
+
+#include <chrono>
+#include <iostream>
+
+namespace kronket::cli {
+namespace {
+
+enum Status { done = 0, different = 1, bad_input = 2, cannot_run = 3, failed = 4, interrupted = 130 };
+
+using Clock = std::chrono::steady_clock;
+
+double seconds_since(Clock::time_point start) {
+    return std::chrono::duration<double>(Clock::now() - start).count();
+}
+
+Circuit read_circuit(const Request& request) {
+    if (request.file != "-") {
+        return qasm::load(request.file, request.reading);
+    }
+    qasm::Options options = request.reading;
+    options.name = "<stdin>";
+    return qasm::read(std::cin, options);
+}
+
+void run(const Request& request, const Simulator& simulator, Report& report) {
+    const auto start = Clock::now();
+    const Circuit circuit = read_circuit(request);
+    const double parse_seconds = seconds_since(start);
+    if (request.sweep.empty()) {
+        const Result result = simulator.run(circuit, request.run);
+        report.run(result, {nullptr, parse_seconds, seconds_since(start)});
+        return;
+    }
+    const auto rows = load_sweep(request.sweep);
+    const auto results = simulator.sweep(circuit, rows, request.run);
+    const double total_seconds = seconds_since(start);
+    for (std::size_t row = 0; row < rows.size(); ++row) {
+        report.run(results[row], {&rows[row], parse_seconds, total_seconds});
+    }
+}
+
+Status carry_out(const Request& request) {
+    const auto report = request.json ? make_json_report(request) : make_text_report(request);
+    const Simulator simulator(request.simulator);
+    const SimulateOptions one_branch{request.run.seed, request.run.parameters, request.run.cancellation};
+    switch (request.command) {
+    case Command::run:
+        run(request, simulator, *report);
+        break;
+    case Command::validate: {
+        const Circuit circuit = read_circuit(request);
+        Validation validation = simulator.validate(circuit, one_branch);
+        validation.tolerance = request.tolerance.value_or(validation.tolerance);
+        report->validation(validation, circuit);
+        return validation.passed() ? done : different;
+    }
+    case Command::unitary: {
+        const Circuit circuit = read_circuit(request);
+        const Operator matrix = simulator.unitary_of(circuit, one_branch);
+        if (!request.save.empty()) {
+            save_matrix(matrix, request.save);
+        }
+        report->unitary(matrix, circuit);
+        break;
+    }
+    case Command::info: {
+        const Circuit circuit = read_circuit(request);
+        report->info(simulator.inspect(circuit, request.run.parameters), circuit);
+        break;
+    }
+    case Command::devices:
+        report->devices(list_backends());
+        break;
+    case Command::print:
+        print(request.text);
+        break;
+    }
+    return done;
+}
+
+Status fail(Status status, std::string_view message) {
+    complain("error", message);
+    return status;
+}
+
+Status main(int count, const char* const* arguments) {
+    const CancellationToken cancellation = cancel_on_interrupt(interrupted);
+    try {
+        Request request = parse_arguments(count, arguments);
+        request.run.cancellation = cancellation;
+        const Status status = carry_out(request);
+        flush();
+        return cancellation.cancelled() ? interrupted : status;
+    } catch (const std::bad_alloc&) {
+        return fail(cannot_run, "there is not enough memory");
+    } catch (const std::exception& error) {
+        // Ctrl-C also ends whatever feeds standard input, which looks like a cut file.
+        if (cancellation.cancelled()) {
+            return fail(interrupted, "interrupted");
+        }
+        const bool is_input = dynamic_cast<const InputError*>(&error) != nullptr;
+        const bool is_resource = dynamic_cast<const ResourceError*>(&error) != nullptr;
+        return fail(is_input ? bad_input : is_resource ? cannot_run : failed, error.what());
+    }
+}
+
+} // namespace
+} // namespace kronket::cli
+
+int main(int argc, char** argv) {
+    return kronket::cli::main(argc, argv);
+}

@@ -1,0 +1,29 @@
+// What the command line asks for.
+#pragma once
+
+#include <kronket/options.hpp>
+#include <kronket/qasm.hpp>
+
+namespace kronket::cli {
+
+enum class Command { run, validate, unitary, info, devices, print };
+
+struct Request {
+    Command command = Command::print;
+    std::string text; ///< For `print`: the help or the version.
+    std::string file; ///< "-" is standard input.
+    bool json = false;
+    qasm::Options reading;
+    SimulatorOptions simulator;
+    RunOptions run;
+    std::vector<std::string> observables; ///< As typed.
+    std::string sweep;
+    std::optional<double> tolerance;
+    std::string save;
+};
+
+/// Also reads the observable and noise files.
+/// @throws InputError for bad usage.
+[[nodiscard]] Request parse_arguments(int count, const char* const* arguments);
+
+} // namespace kronket::cli

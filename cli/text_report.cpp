@@ -1,0 +1,189 @@
+// Findings as a person reads them. Warnings go to standard error.
+#include "cli/console.hpp"
+#include "cli/report.hpp"
+
+#include "backends/memory.hpp"
+#include "gates/text.hpp"
+
+#include <algorithm>
+#include <cmath>
+#include <fmt/format.h>
+#include <set>
+
+namespace kronket::cli {
+namespace {
+
+template <typename... Arguments>
+void line(fmt::format_string<Arguments...> format, Arguments&&... arguments) {
+    print(text::printable(fmt::format(format, std::forward<Arguments>(arguments)...)));
+    print("\n");
+}
+
+void heading(std::string_view title) {
+    print(fmt::format("\n{}\n", title));
+}
+
+std::string place(int num_qubits, const DeviceInfo& device, Precision precision) {
+    return fmt::format("{} on {} ({}), {} precision", text::count(num_qubits, "qubit"), to_string(device.backend),
+                       device.name, to_string(precision));
+}
+
+void histogram(const Counts& counts, std::int64_t shots) {
+    constexpr std::size_t most_rows = 32;
+    constexpr double longest_bar = 40;
+    auto rows = counts.likeliest(most_rows);
+    const std::int64_t highest = rows.front().second;
+    std::ranges::sort(rows);
+    heading(text::count(shots, "shot"));
+    std::int64_t shown = 0;
+    for (const auto& [key, count] : rows) {
+        const auto share = [count = count](std::int64_t whole) {
+            return static_cast<double>(count) / static_cast<double>(whole);
+        };
+        line("  {}  {:>{}}  {:5.1f}%  {:█<{}}", key, count, fmt::formatted_size("{}", highest), 100 * share(shots), "",
+             static_cast<int>(std::ceil(longest_bar * share(highest))));
+        shown += count;
+    }
+    if (counts.size() > rows.size()) {
+        line("  and {} with {}; --json lists them all", text::count(counts.size() - rows.size(), "other outcome"),
+             text::count(shots - shown, "shot"));
+    }
+}
+
+class TextReport final : public Report {
+public:
+    explicit TextReport(const Request& request) : request_(request) {}
+
+    void run(const Result& result, const RunContext& context) override {
+        warn(result.warnings);
+        print(runs_++ > 0 ? "\n" : "");
+        line("{}, seed {}", place(result.num_qubits, result.device, result.precision), result.seed);
+        if (context.row != nullptr) {
+            for (const auto& [name, value] : *context.row) {
+                line("  {} = {}", name, value);
+            }
+        }
+        outcomes(result);
+        if (!result.amplitudes.empty()) {
+            heading("amplitudes");
+        }
+        for (std::size_t i = 0; i < result.amplitudes.size(); ++i) {
+            line("  {}  {: .12g} {:+.12g}i", request_.run.amplitudes[i].to_string(), result.amplitudes[i].real() + 0.0,
+                 result.amplitudes[i].imag() + 0.0);
+        }
+        expectations(result);
+    }
+
+    void validation(const Validation& validation, const Circuit& circuit) override {
+        warn(circuit.warnings());
+        line("{}, seed {}", place(circuit.num_qubits(), validation.device, request_.simulator.precision),
+             validation.seed);
+        line("distance from the Eigen reference: {:.3g}, {} the tolerance of {:g}", validation.distance,
+             validation.passed() ? "within" : "PAST", validation.tolerance);
+    }
+
+    void unitary(const Operator& matrix, const Circuit& circuit) override {
+        warn(circuit.warnings());
+        if (!request_.save.empty()) {
+            line("saved the {0} by {0} matrix to {1}", matrix.dimension(), request_.save);
+            return;
+        }
+        const auto rounded = [](double part) { return std::round(part * 1e4) / 1e4 + 0.0; }; // Never -0.
+        std::size_t printed = 0;
+        for (const Complex entry : matrix.entries()) {
+            print(fmt::format("{: .4f}{:+.4f}i{}", rounded(entry.real()), rounded(entry.imag()),
+                              ++printed % matrix.dimension() == 0 ? '\n' : ' '));
+        }
+    }
+
+    void info(const CircuitInfo& info, const Circuit& circuit) override {
+        warn(circuit.warnings());
+        line("qubits  {}, of which {} entangled", info.num_qubits, info.entangled_qubits);
+        line("bits    {}{}", info.num_bits, info.measures_midway ? "; it measures or resets midway" : "");
+        if (const auto inputs = circuit.parameters(); !inputs.empty()) {
+            line("inputs  {}", fmt::join(inputs, ", "));
+        }
+        line("depth   {}", info.depth);
+        std::vector<std::string> counts;
+        for (const auto& [name, count] : info.gate_counts) {
+            counts.push_back(fmt::format("{} {}", count, name));
+        }
+        line("gates   {}{}", counts.empty() ? "none" : "", fmt::join(counts, ", "));
+        line("memory  {} in {} precision", backends::format_bytes(info.memory_bytes),
+             to_string(request_.simulator.precision));
+        line("passes  {} on {} ({})", info.passes, to_string(info.device.backend), info.device.name);
+        if (!info.exact) {
+            line("Its path is only known when it runs: each statement counts once, and the passes are one path's.");
+        }
+    }
+
+    void devices(const std::vector<BackendInfo>& backends) override {
+        for (const auto& backend : backends) {
+            if (backend.devices.empty()) {
+                line("{:<7}   not available: {}", to_string(backend.backend), backend.problem);
+            }
+            for (const auto& device : backend.devices) {
+                line("{:<7}{:<3}{}, {}, {}", to_string(backend.backend), device.index, device.name,
+                     backends::format_bytes(static_cast<double>(device.memory_bytes)),
+                     device.has_double ? "single and double precision" : "single precision only");
+            }
+        }
+    }
+
+private:
+    /// The rows of a sweep repeat theirs.
+    void warn(const std::vector<std::string>& warnings) {
+        for (const auto& warning : warnings) {
+            if (warned_.insert(warning).second) {
+                complain("warning", warning);
+            }
+        }
+    }
+
+    static void outcomes(const Result& result) {
+        if (!result.counts.empty()) {
+            histogram(result.counts, result.shots);
+        }
+        if (!result.memory.empty()) {
+            heading("each shot");
+        }
+        for (const auto& key : result.memory) {
+            line("  {}", key);
+        }
+        if (!result.probabilities.empty()) {
+            heading("probabilities");
+        }
+        for (const auto& [key, probability] : result.probabilities) {
+            line("  {}  {:.12g}", key, probability);
+        }
+    }
+
+    void expectations(const Result& result) const {
+        if (!result.expectations.empty()) {
+            heading("expectations");
+        }
+        for (std::size_t i = 0; i < result.expectations.size(); ++i) {
+            const std::string& typed = request_.observables[i];
+            const std::size_t shown = std::min<std::size_t>(typed.find('\n'), 60);
+            const auto error =
+                result.standard_errors.empty() ? "" : fmt::format(" ± {:.2g}", result.standard_errors[i]);
+            line("  <{}{}> = {:.12g}{}", typed.substr(0, shown), typed.size() > shown ? "..." : "",
+                 result.expectations[i], error);
+            for (const auto& [name, slope] : result.gradients.empty() ? Bindings() : result.gradients[i]) {
+                line("    d/d {} = {:.10g}", name, slope);
+            }
+        }
+    }
+
+    const Request& request_;
+    std::set<std::string> warned_;
+    std::size_t runs_ = 0;
+};
+
+} // namespace
+
+std::unique_ptr<Report> make_text_report(const Request& request) {
+    return std::make_unique<TextReport>(request);
+}
+
+} // namespace kronket::cli
