@@ -1,0 +1,136 @@
+// Gradients and sweeps.
+#include "tests/sim/support.hpp"
+
+#include "gates/table.hpp"
+#include "sim/actions.hpp"
+
+#include <cmath>
+
+namespace kronket::test {
+namespace {
+
+const std::vector<Target>& reference_and_cpu() {
+    static const std::vector<Target> list = {{"eigen", Backend::eigen, Precision::double_, {}, 1e-11},
+                                             {"cpu", Backend::cpu, Precision::double_, {}, 1e-11}};
+    return list;
+}
+
+void check_gradient(const Circuit& circuit, const Bindings& values,
+                    const std::vector<Target>& where = reference_and_cpu()) {
+    const std::vector<PauliSum> observables = {PauliSum::parse("0.7 X0 Y1 - Z2 + 0.4 Y0 Z1 X3 + 2"),
+                                               PauliSum::parse("Y2 + X1")};
+    const auto shifted = [&](const std::string& name, double step) {
+        Bindings moved = values;
+        moved[name] += step;
+        return Simulator({.backend = Backend::eigen})
+            .run(circuit, {.shots = 0, .observables = observables, .parameters = moved})
+            .expectations;
+    };
+    std::vector<Bindings> expected(2);
+    for (const auto& [name, value] : values) {
+        const auto above = shifted(name, 1e-6);
+        const auto below = shifted(name, -1e-6);
+        for (std::size_t i = 0; i < 2; ++i) {
+            expected[i][name] = (above[i] - below[i]) / 2e-6;
+        }
+    }
+    for (const auto& target : where) {
+        const auto gradients =
+            simulator(target)
+                .run(circuit, {.shots = 0, .observables = observables, .parameters = values, .gradient = true})
+                .gradients;
+        for (std::size_t i = 0; i < 2; ++i) {
+            CHECK(gradients.at(i).size() == values.size());
+            for (const auto& entry : expected[i]) {
+                INFO(target.name, ", observable ", i, ", by ", entry.first);
+                CHECK(std::abs(gradients[i].at(entry.first) - entry.second) < std::max(1e-7, target.tolerance));
+            }
+        }
+    }
+}
+
+/// Between two fixed circuits, so that neither the state nor the observable is special.
+Circuit surrounded(const Gate& gate) {
+    Circuit circuit = random_circuit(5, 15, 1);
+    return circuit.apply(gate, sim::first_qubits(gate.num_qubits())).append(random_circuit(5, 15, 2));
+}
+
+TEST_CASE("gradients agree with finite differences for every gate that has a parameter") {
+    for (const auto& entry : gates::table()) {
+        std::vector<Angle> angles;
+        Bindings values;
+        for (int index = 0; index < entry.num_parameters(); ++index) {
+            angles.push_back(Parameter("p" + std::to_string(index)));
+            values["p" + std::to_string(index)] = 0.37 + 0.61 * index;
+        }
+        if (!angles.empty()) {
+            INFO(std::string(entry.name));
+            const Gate gate(entry.name, angles);
+            check_gradient(surrounded(gate), values);
+            check_gradient(surrounded(gate.inverse().negatively_controlled().controlled()), values);
+            check_gradient(surrounded(gate.power(0.3)), values);
+        }
+    }
+}
+
+TEST_CASE("gradients pass through powers, wide rotations and special angles") {
+    const Parameter a("a");
+    for (const Gate& gate : {gates::h().power(a), gates::iswap().power(a).controlled(), gates::ry(a).power(a),
+                             gates::rx(a).power(40), gates::pauli_rotation("YIZXY", a),
+                             gates::pauli_rotation("XZ", a).controlled(2), gates::u(a, 0, 0), gates::cp(a)}) {
+        INFO(std::string(gate.name()));
+        check_gradient(surrounded(gate), {{"a", 0.0}});
+        check_gradient(surrounded(gate), {{"a", 0.8}});
+    }
+}
+
+TEST_CASE("a shared parameter gets the sum of its derivatives, on every back end") {
+    const Parameter a("a");
+    const Parameter b("b");
+    Circuit circuit(9);
+    for (int layer = 1; layer <= 2; ++layer) {
+        for (int qubit = 0; qubit < 9; ++qubit) {
+            circuit.ry(a * (qubit + layer), qubit).rz(sin(b) / layer, qubit).sx(qubit).rz(a * b, qubit);
+        }
+        for (int qubit = 0; qubit < 8; ++qubit) {
+            circuit.rzz(b + qubit, qubit, qubit + 1).cz(qubit, 8);
+        }
+        circuit.cx(0, 3).swap(1, 5);
+    }
+    circuit.gphase(Parameter("idle")).measure_all();
+    check_gradient(circuit, {{"a", 0.3}, {"b", -0.9}, {"idle", 1}}, plain_targets());
+}
+
+TEST_CASE("a gradient that has no meaning is refused") {
+    const Circuit circuit = Circuit(1, 1).rx(Parameter("a"), 0);
+    RunOptions options{.observables = {PauliSum::parse("Z")}, .parameters = {{"a", 1}}, .gradient = true};
+    CHECK_REFUSED(Simulator().run(Circuit(circuit).measure(0, 0).h(0), options), InputError, "measure midway");
+    options.noise.add_readout(0.1, 0.1);
+    CHECK_REFUSED(Simulator().run(circuit, options), InputError, "noise");
+    options.observables.clear();
+    CHECK_REFUSED(Simulator().run(circuit, options), InputError, "needs an observable");
+}
+
+TEST_CASE("a sweep gives what its rows give one by one, on any number of threads") {
+    const Circuit circuit = Circuit(2).ry(Parameter("a"), 0).crx(Parameter("b"), 0, 1);
+    std::vector<Bindings> rows(20);
+    for (std::size_t row = 0; row < rows.size(); ++row) {
+        rows[row]["a"] = 0.1 * static_cast<double>(row);
+    }
+    const RunOptions options{.seed = 5, .observables = {PauliSum::parse("Z0")}, .parameters = {{"b", 1}}};
+    for (const int threads : {1, 3}) {
+        const auto results = Simulator({.threads = threads}).sweep(circuit, rows, options);
+        REQUIRE(results.size() == rows.size());
+        for (std::size_t row = 0; row < rows.size(); ++row) {
+            CHECK(results[row].expectations.at(0) == doctest::Approx(std::cos(rows[row]["a"])).epsilon(1e-12));
+            CHECK(results[row].counts ==
+                  Simulator().run(circuit, {.seed = 5 + row, .parameters = {{"a", rows[row]["a"]}, {"b", 1}}}).counts);
+        }
+    }
+    rows[7] = rows[11] = {};
+    CHECK_REFUSED(Simulator().sweep(circuit, rows, options), InputError, "in row 8 of the sweep");
+    CHECK_REFUSED(Simulator().sweep(circuit, {{{"b", 2}}}, options), InputError, "both in the sweep and outside");
+}
+
+} // namespace
+} // namespace kronket::test
