@@ -112,7 +112,8 @@ TEST_CASE_FIXTURE(Shell, "a sweep prints a line for each row, with its gradient"
 
 TEST_CASE_FIXTURE(Shell, "validate, unitary, info, devices, help and version") {
     CHECK(json("kronket validate examples/teleportation.qasm")["passed"] == true);
-    const Outcome rounded = run("kronket validate examples/grover.qasm --precision single --tolerance 1e-12");
+    const Outcome rounded =
+        run("kronket validate examples/ansatz.qasm --param theta=1 --param phi=2 --precision single --tolerance 1e-12");
     CHECK(rounded.status == 1);
     CHECK(has(rounded.output, "PAST"));
 
