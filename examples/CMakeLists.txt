@@ -7,7 +7,8 @@ function(kronket_add_example name)
     add_test(NAME example-${name} COMMAND example-${name})
 endfunction()
 
-foreach(name bell teleportation grover qft validation vqe_h2 qaoa repetition_code)
+foreach(name bell teleportation grover qft validation vqe_h2 qaoa repetition_code
+        operator_algebra cross_entropy option_pricing hybrid_classifier)
     kronket_add_example(${name})
 endforeach()
 target_link_libraries(example-vqe_h2 PRIVATE Eigen3::Eigen)

@@ -10,3 +10,4 @@ target_sources(kronket PRIVATE
     noise/density_engine.cpp noise/noise_plan.cpp
     observables/generator.cpp observables/gradient.cpp observables/pauli_terms.cpp)
 add_subdirectory(engine)
+add_subdirectory(analysis)

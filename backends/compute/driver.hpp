@@ -103,7 +103,7 @@ struct Memory {
 /// The first element, on a device whose memory has addresses.
 template <class T>
 [[nodiscard]] T* address(const Array& array) {
-    return static_cast<T*>(static_cast<void*>(static_cast<char*>(array.memory->handle.get()) + array.offset));
+    return reinterpret_cast<T*>(static_cast<char*>(array.memory->handle.get()) + array.offset);
 }
 
 [[nodiscard]] constexpr Index divide_up(Index dividend, Index divisor) {

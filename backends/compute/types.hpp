@@ -31,14 +31,14 @@ namespace kronket::compute::detail {
 template <class Body>
 auto with_integer(Type type, const Body& body) {
     if (type == Type::int8) {
-        return body(std::int8_t());
+        return body(std::int8_t{0});
     }
-    return type == Type::int16 ? body(std::int16_t()) : body(std::int32_t());
+    return type == Type::int16 ? body(std::int16_t{0}) : body(std::int32_t{0});
 }
 
 template <class Body>
 auto with_real(Type type, const Body& body) {
-    return is_double(type) ? body(double()) : body(float());
+    return is_double(type) ? body(0.0) : body(0.0F);
 }
 
 template <template <class> class ComplexOf = std::complex, class Body>

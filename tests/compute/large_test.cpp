@@ -1,4 +1,4 @@
-// Long sums, and offsets past 2^31. The second kind takes 9 GB, so it needs a GPU or KRONKET_TEST_LARGE=1.
+// Long sums, large products and offsets past 2^31.
 #include "tests/compute/support.hpp"
 
 #include <cmath>
@@ -14,15 +14,18 @@ constexpr std::size_t columns = 1 << 16;
 constexpr std::size_t rows = (1 << 15) + 3;
 constexpr std::size_t length = rows * columns;
 
-bool takes_large_cases(const DeviceInfo& info) {
-    // An OpenCL buffer may be limited to a quarter of the memory.
-    const std::uint64_t room = info.memory_bytes / (info.backend == Backend::opencl ? 4 : 1);
-    return room > 5 * length && (info.is_gpu || std::getenv("KRONKET_TEST_LARGE") != nullptr);
-}
-
-bool lacks_large_device() {
-    return std::ranges::none_of(compute_devices(),
-                                [](const Device& device) { return takes_large_cases(device.info()); });
+template <class T>
+void for_each_large_device(const std::function<void(const Device&)>& body) {
+    for_each_device<T>([&](const Device& device) {
+        const DeviceInfo info = device.info();
+        // An OpenCL buffer may be limited to a quarter of the memory.
+        const std::uint64_t room = info.memory_bytes / (info.backend == Backend::opencl ? 4 : 2);
+        if (room > 4 * length && (info.is_gpu || std::getenv("KRONKET_TEST_LARGE") != nullptr)) {
+            body(device);
+        } else if (std::is_same_v<T, float>) {
+            MESSAGE("skipped: this case needs much memory, and a GPU or KRONKET_TEST_LARGE=1");
+        }
+    });
 }
 
 template <class T>
@@ -99,26 +102,6 @@ void check_integer_product(const Device& device) {
     CHECK(out.to_vector() == expected);
 }
 
-template <class T>
-void check_large_dot() {
-    constexpr std::size_t side = 1531;
-    const auto a = random_values<T>(side * side, 3);
-    const auto b = random_values<T>(side * side, 4);
-    for_each_device<T>([&](const Device& device) {
-        if (takes_large_cases(device.info())) {
-            const auto out = Guarded<T>::blank(device, side * side);
-            dot(Guarded(device, a).matrix(side, side), Guarded(device, b).matrix(side, side), out.matrix(side, side));
-            check_values(out.matrix(side, side).row(side - 2).to_vector(), 512, [&](std::size_t column) {
-                Exact total = 0;
-                for (std::size_t k = 0; k < side; ++k) {
-                    total += exact(a[(side - 2) * side + k]) * exact(b[k * side + column]);
-                }
-                return total;
-            });
-        }
-    });
-}
-
 } // namespace
 
 TEST_CASE("the sum of 10^8 floats of mixed size is right to 1e-12 of the sum of magnitudes") {
@@ -143,18 +126,26 @@ TEST_CASE("the sum of 10^8 floats of mixed size is right to 1e-12 of the sum of 
     });
 }
 
-TEST_CASE("kernels reach past 2^31 elements" * doctest::skip(lacks_large_device())) {
-    for_each_device<float>([](const Device& device) {
-        if (takes_large_cases(device.info())) {
-            check_real_kernels(device);
-            check_integer_product(device);
-        }
+TEST_CASE("kernels reach past 2^31 elements") {
+    for_each_large_device<float>([](const Device& device) {
+        check_real_kernels(device);
+        check_integer_product(device);
     });
 }
 
-TEST_CASE("dot is right at sizes where the libraries change kernels" * doctest::skip(lacks_large_device())) {
-    check_large_dot<float>();
-    check_large_dot<double>();
-    check_large_dot<ComplexFloat>();
-    check_large_dot<ComplexDouble>();
+TEST_CASE_TEMPLATE("dot is right at sizes where the libraries change kernels", T, KRONKET_NUMBERS) {
+    constexpr std::size_t side = 1531;
+    for_each_large_device<T>([](const Device& device) {
+        const auto a = random_values<T>(side * side, 3);
+        const auto b = random_values<T>(side * side, 4);
+        const auto out = Guarded<T>::blank(device, side * side).matrix(side, side);
+        dot(Guarded(device, a).matrix(side, side), Guarded(device, b).matrix(side, side), out);
+        check_values(out.row(side - 2).to_vector(), 512, [&](std::size_t column) {
+            Exact total = 0;
+            for (std::size_t k = 0; k < side; ++k) {
+                total += exact(a[(side - 2) * side + k]) * exact(b[k * side + column]);
+            }
+            return total;
+        });
+    });
 }

@@ -1,14 +1,15 @@
 // The OpenCL runtime's errors, and its program cache in bad conditions.
 #include "backends/opencl/runtime.hpp"
 
+#include "tests/support/scratch.hpp"
+#include "tests/support/targets.hpp"
+
 #include <kronket/error.hpp>
 
 #include <doctest/doctest.h>
 
-#include <cstdlib>
 #include <fstream>
 #include <future>
-#include <random>
 
 using namespace kronket;
 using namespace kronket::backends::opencl;
@@ -17,23 +18,8 @@ namespace fs = std::filesystem;
 
 namespace {
 
-struct ScratchFolder {
-    fs::path path = fs::temp_directory_path() / ("kronket-cache-" + std::to_string(std::random_device()()));
-
-    ~ScratchFolder() {
-        std::error_code ignored;
-        fs::remove_all(path, ignored);
-    }
-
-    [[nodiscard]] std::vector<fs::path> files() const { return {fs::directory_iterator(path), {}}; }
-};
-
-bool lacks_device() {
-    try {
-        return list_devices().empty();
-    } catch (const ResourceError&) {
-        return true;
-    }
+fs::path first_file(const test::Scratch& folder) {
+    return *fs::directory_iterator(folder.path());
 }
 
 /// Builds and runs a kernel that writes `value`, in a new runtime, as a new process would.
@@ -52,15 +38,15 @@ int answer(const fs::path& cache, int value) {
 } // namespace
 
 TEST_CASE("the cache returns only what was stored whole under the same key") {
-    const ScratchFolder folder;
-    const ProgramCache cache(folder.path);
+    const test::Scratch folder;
+    const ProgramCache cache(folder.path());
     const ProgramCache::Binary binary = {0, 10, 13, 255, 7};
     CHECK_FALSE(cache.load("key"));
     cache.store("key", binary);
     CHECK(cache.load("key") == binary);
     CHECK_FALSE(cache.load("other"));
 
-    const fs::path file = folder.files().at(0);
+    const fs::path file = first_file(folder);
     for (auto position = fs::file_size(file); position-- > 0;) {
         std::fstream(file).seekp(static_cast<std::streamoff>(position)).put('?');
         CHECK_FALSE(cache.load("key"));
@@ -69,12 +55,12 @@ TEST_CASE("the cache returns only what was stored whole under the same key") {
         CHECK_FALSE(cache.load("key"));
         cache.store("key", binary);
     }
-    CHECK(folder.files().size() == 1);
+    CHECK(folder.file_count() == 1);
 }
 
 TEST_CASE("readers never meet a half-written entry") {
-    const ScratchFolder folder;
-    const ProgramCache cache(folder.path);
+    const test::Scratch folder;
+    const ProgramCache cache(folder.path());
     const ProgramCache::Binary binary(1 << 16, 42);
     const auto misses = [&] {
         int count = 0;
@@ -87,33 +73,39 @@ TEST_CASE("readers never meet a half-written entry") {
     auto other = std::async(std::launch::async, misses);
     CHECK(misses() == 0);
     CHECK(other.get() == 0);
-    CHECK(folder.files().size() == 1);
+    CHECK(folder.file_count() == 1);
 }
 
-TEST_CASE("programs are cached by their options, and survive a bad cache" * doctest::skip(lacks_device())) {
-    const ScratchFolder folder;
-    CHECK(answer(folder.path, 7) == 7);
-    REQUIRE(folder.files().size() == 1);
-    const fs::path file = folder.files().at(0);
+TEST_CASE("programs are cached by their options, and survive a bad cache") {
+    if (!test::available(Backend::opencl)) {
+        return;
+    }
+    const test::Scratch folder;
+    CHECK(answer(folder.path(), 7) == 7);
+    REQUIRE(folder.file_count() == 1);
+    const fs::path file = first_file(folder);
 
     const auto long_ago = fs::last_write_time(file) - std::chrono::hours(1);
     fs::last_write_time(file, long_ago);
-    CHECK(answer(folder.path, 7) == 7);
+    CHECK(answer(folder.path(), 7) == 7);
     CHECK(fs::last_write_time(file) == long_ago);
 
     const auto size = fs::file_size(file);
     fs::resize_file(file, size - 100);
-    CHECK(answer(folder.path, 7) == 7);
+    CHECK(answer(folder.path(), 7) == 7);
     CHECK(fs::file_size(file) > size - 100);
 
     // Nothing can be created under a file, even by root.
     CHECK(answer(file / "unwritable", 7) == 7);
     CHECK(answer("", 7) == 7);
-    CHECK(answer(folder.path, 8) == 8);
-    CHECK(folder.files().size() == 2);
+    CHECK(answer(folder.path(), 8) == 8);
+    CHECK(folder.file_count() == 2);
 }
 
-TEST_CASE("failures name their cause" * doctest::skip(lacks_device())) {
+TEST_CASE("failures name their cause") {
+    if (!test::available(Backend::opencl)) {
+        return;
+    }
     Runtime& runtime = Runtime::of(0);
     CHECK(&runtime == &Runtime::of(0));
     CHECK_THROWS_WITH_AS((void)Runtime::of(99), Contains("no opencl device 99"), ResourceError);
@@ -125,7 +117,10 @@ TEST_CASE("failures name their cause" * doctest::skip(lacks_device())) {
     CHECK_THROWS_AS(check(CL_INVALID_VALUE, "launch"), DeviceError);
 }
 
-TEST_CASE("a small device without doubles refuses what it cannot do" * doctest::skip(lacks_device())) {
+TEST_CASE("a small device without doubles refuses what it cannot do") {
+    if (!test::available(Backend::opencl)) {
+        return;
+    }
     constexpr std::uint64_t mebibyte = 1 << 20;
     DeviceInfo info = Runtime::of(0).info();
     info.has_double = false;

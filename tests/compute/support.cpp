@@ -1,16 +1,16 @@
 // Finds the devices that the compute tests run on.
 #include "tests/compute/support.hpp"
 
+#include "tests/support/targets.hpp"
+
 namespace kronket::test {
 
 const std::vector<compute::Device>& compute_devices() {
     static const auto devices = [] {
         std::vector<compute::Device> found;
         for (const Backend backend : {Backend::cpu, Backend::cuda, Backend::opencl}) {
-            try {
-                std::printf("testing: %s\n", found.emplace_back(backend).info().name.c_str());
-            } catch (const ResourceError& error) {
-                std::printf("skipped: %s\n", error.what());
+            if (available(backend)) {
+                found.emplace_back(backend);
             }
         }
         return found;

@@ -13,8 +13,14 @@
 
 namespace kronket {
 
+class DeviceOperator;
+
 namespace circuits {
 struct Program;
+}
+
+namespace compute {
+class Device;
 }
 
 /// A named run of a circuit's qubits or bits.
@@ -150,6 +156,12 @@ public:
     /// With these parameters replaced by numbers; any others stay symbolic.
     /// @throws InputError for a name that is no parameter, or a value that its type cannot hold.
     [[nodiscard]] Circuit bind(const Bindings& bindings) const;
+
+    /// Its matrix without the final measurements, composed layer by layer. Simulator::unitary_of() is faster.
+    /// @throws InputError if the circuit measures midway or resets; ResourceError if the matrix cannot fit.
+    [[nodiscard]] Operator to_operator(const Bindings& bindings = {}) const;
+    [[nodiscard]] DeviceOperator to_operator(const compute::Device& device, Precision precision = Precision::double_,
+                                             const Bindings& bindings = {}) const;
 
 private:
     friend struct circuits::Program;

@@ -1,8 +1,11 @@
 // All of Kronket's public interface.
 #pragma once
 
+#include <kronket/analysis.hpp>
 #include <kronket/backend.hpp>
 #include <kronket/circuit.hpp>
+#include <kronket/compute.hpp>
+#include <kronket/device_operator.hpp>
 #include <kronket/error.hpp>
 #include <kronket/library.hpp>
 #include <kronket/qasm.hpp>

@@ -1,0 +1,1 @@
+target_sources(kronket PRIVATE distributions.cpp shots.cpp transfer.cpp vectors.cpp)
