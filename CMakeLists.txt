@@ -4,6 +4,7 @@ project(kronket VERSION 0.1.0 DESCRIPTION "A quantum circuit state simulator" LA
 option(KRONKET_CUDA "Build the CUDA back end if the CUDA Toolkit is present" ON)
 option(KRONKET_OPENCL "Build the OpenCL back end if its headers and loader are present" ON)
 option(KRONKET_TESTS "Build the tests, examples and benchmarks" ${PROJECT_IS_TOP_LEVEL})
+option(KRONKET_INSTALL "Add the rules that install and package Kronket" ${PROJECT_IS_TOP_LEVEL})
 option(KRONKET_FUZZ "Link the libFuzzer targets; needs Clang" OFF)
 option(KRONKET_WERROR "Treat compiler warnings as errors" OFF)
 
@@ -18,6 +19,9 @@ include(cmake/dependencies.cmake)
 add_library(kronket SHARED)
 add_library(kronket::kronket ALIAS kronket)
 kronket_configure(kronket)
+# Source that uses one release compiles against every later one, but a binary needs the same minor version.
+set_target_properties(kronket PROPERTIES
+    VERSION ${PROJECT_VERSION} SOVERSION ${PROJECT_VERSION_MAJOR}.${PROJECT_VERSION_MINOR})
 target_compile_features(kronket PUBLIC cxx_std_20)
 target_link_libraries(kronket PRIVATE fmt::fmt-header-only Eigen3::Eigen OpenMP::OpenMP_CXX)
 
@@ -26,6 +30,10 @@ add_subdirectory(gates)
 add_subdirectory(circuits)
 add_subdirectory(sim)
 add_subdirectory(cli)
+
+if(KRONKET_INSTALL)
+    include(cmake/install.cmake)
+endif()
 
 if(KRONKET_TESTS)
     enable_testing()

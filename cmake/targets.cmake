@@ -9,12 +9,15 @@ function(kronket_configure target)
     target_include_directories(${target} PRIVATE ${PROJECT_SOURCE_DIR})
     target_compile_options(${target} PRIVATE
         "$<$<COMPILE_LANGUAGE:CXX>:-Wall;-Wextra;$<$<BOOL:${KRONKET_WERROR}>:-Werror>>"
-        "$<$<COMPILE_LANG_AND_ID:CXX,GNU>:-fno-semantic-interposition>")
+        "$<$<COMPILE_LANG_AND_ID:CXX,GNU>:-fno-semantic-interposition>"
+        # A project that includes this one may set no build type, and would then get a simulator many times slower.
+        "$<$<CONFIG:>:-O3;-DNDEBUG>")
 endfunction()
 
 # Makes this folder's include/kronket/*.hpp part of the public interface.
 function(kronket_public_headers)
     target_include_directories(kronket PUBLIC $<BUILD_INTERFACE:${CMAKE_CURRENT_SOURCE_DIR}/include>)
+    set_property(TARGET kronket APPEND PROPERTY KRONKET_HEADER_FOLDERS ${CMAKE_CURRENT_SOURCE_DIR}/include/)
 endfunction()
 
 # A back end that is loaded on demand from beside the library (see backends/module.hpp).
@@ -22,6 +25,7 @@ function(kronket_add_module name)
     add_library(kronket-${name} SHARED ${ARGN})
     kronket_configure(kronket-${name})
     target_link_libraries(kronket-${name} PRIVATE kronket fmt::fmt-header-only)
+    set_property(TARGET kronket APPEND PROPERTY KRONKET_MODULES kronket-${name})
 endfunction()
 
 # Makes each file the std::string_view kronket::embedded::<stem>_<extension> in "embedded/<file name>.hpp".

@@ -1,0 +1,49 @@
+# Installs a tree that can be moved: the command, the library, its modules, its headers and a CMake package.
+
+include(GNUInstallDirs)
+include(CMakePackageConfigHelpers)
+
+get_property(modules TARGET kronket PROPERTY KRONKET_MODULES)
+get_property(header_folders TARGET kronket PROPERTY KRONKET_HEADER_FOLDERS)
+set(package_folder ${CMAKE_INSTALL_LIBDIR}/cmake/kronket)
+
+if(modules)
+    # So that whoever has built the command can install.
+    add_dependencies(kronket-cli ${modules})
+endif()
+
+if(APPLE)
+    set(origin @loader_path)
+else()
+    set(origin $ORIGIN)
+endif()
+file(RELATIVE_PATH bin_to_lib ${CMAKE_INSTALL_FULL_BINDIR} ${CMAKE_INSTALL_FULL_LIBDIR})
+set_target_properties(kronket-cli PROPERTIES INSTALL_RPATH ${origin}/${bin_to_lib})
+# The link path keeps libraries outside the system's folders, such as cuBLAS, within reach.
+set_target_properties(kronket ${modules} PROPERTIES INSTALL_RPATH ${origin} INSTALL_RPATH_USE_LINK_PATH ON)
+
+install(TARGETS kronket EXPORT kronket INCLUDES DESTINATION ${CMAKE_INSTALL_INCLUDEDIR})
+install(TARGETS kronket-cli ${modules})
+install(DIRECTORY ${header_folders} ${PROJECT_BINARY_DIR}/include/
+    DESTINATION ${CMAKE_INSTALL_INCLUDEDIR} FILES_MATCHING PATTERN *.hpp)
+install(FILES LICENSE README.md TYPE DOC)
+install(DIRECTORY docs TYPE DOC)
+
+# No dependency shows in the interface, so the exported target is the whole package.
+install(EXPORT kronket NAMESPACE kronket:: FILE kronket-targets.cmake DESTINATION ${package_folder})
+file(CONFIGURE OUTPUT kronket-config.cmake CONTENT [[include("${CMAKE_CURRENT_LIST_DIR}/kronket-targets.cmake")]] @ONLY)
+write_basic_package_version_file(kronket-config-version.cmake COMPATIBILITY AnyNewerVersion)
+install(FILES ${PROJECT_BINARY_DIR}/kronket-config.cmake ${PROJECT_BINARY_DIR}/kronket-config-version.cmake
+    DESTINATION ${package_folder})
+
+if(PROJECT_IS_TOP_LEVEL)
+    set(CPACK_GENERATOR TGZ DEB)
+    set(CPACK_PACKAGE_CONTACT "The Kronket project")
+    set(CPACK_STRIP_FILES ON)
+    set(CPACK_DEBIAN_FILE_NAME DEB-DEFAULT)
+    set(CPACK_DEBIAN_PACKAGE_SECTION science)
+    # Listed by hand, since dpkg-shlibdeps would make the modules' GPU libraries requirements.
+    set(CPACK_DEBIAN_PACKAGE_DEPENDS "libc6, libstdc++6, libgomp1, libhwy1 | libhwy1t64")
+    set(CPACK_DEBIAN_PACKAGE_SUGGESTS "ocl-icd-libopencl1, libclblast1")
+    include(CPack)
+endif()
