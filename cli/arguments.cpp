@@ -136,7 +136,8 @@ void add_validate(CLI::App& app, Request& request) {
     add_seed(command, request);
     add_value(command, "--tolerance", "X", "Exit with 1 past this distance (default: 1e-10; single: 1e-4)",
               [&request](const std::string& value) {
-                  if ((request.tolerance = to_real(value)) < 0) {
+                  request.tolerance = to_real(value);
+                  if (request.tolerance < 0) {
                       throw InputError("a distance cannot be negative");
                   }
               });

@@ -90,6 +90,7 @@ public:
         object.field("qubits", matrix.num_qubits()).field("precision", to_string(request_.simulator.precision));
         if (request_.save.empty()) {
             std::vector<std::span<const Complex>> rows;
+            rows.reserve(matrix.dimension());
             for (std::size_t row = 0; row < matrix.dimension(); ++row) {
                 rows.push_back(matrix.entries().subspan(row * matrix.dimension(), matrix.dimension()));
             }

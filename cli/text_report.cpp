@@ -105,6 +105,7 @@ public:
         }
         line("depth   {}", info.depth);
         std::vector<std::string> counts;
+        counts.reserve(info.gate_counts.size());
         for (const auto& [name, count] : info.gate_counts) {
             counts.push_back(fmt::format("{} {}", count, name));
         }

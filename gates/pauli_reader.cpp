@@ -285,7 +285,7 @@ private:
         if (!negative) {
             accept("+");
         }
-        if (at_end() || !(is_in(digits, text_[position_]) || text_[position_] == '.')) {
+        if (at_end() || (!is_in(digits, text_[position_]) && text_[position_] != '.')) {
             position_ = start;
             return std::nullopt;
         }

@@ -4,6 +4,7 @@
 #include <kronket/error.hpp>
 
 #include <fmt/format.h>
+#include <ranges>
 
 namespace kronket {
 
@@ -39,9 +40,9 @@ std::string BasisIndex::to_string() const {
     std::string digits;
     for (auto rest = words_; !rest.empty();) {
         Wide remainder = 0;
-        for (auto word = rest.rbegin(); word != rest.rend(); ++word) {
-            remainder = remainder << 64 | *word;
-            *word = static_cast<std::uint64_t>(remainder / 10);
+        for (auto& word : std::views::reverse(rest)) {
+            remainder = remainder << 64 | word;
+            word = static_cast<std::uint64_t>(remainder / 10);
             remainder %= 10;
         }
         digits += static_cast<char>('0' + remainder);

@@ -7,6 +7,7 @@
 
 #include <fmt/format.h>
 #include <numeric>
+#include <ranges>
 
 namespace kronket {
 
@@ -15,9 +16,9 @@ std::string OutcomeMap<Value>::key_at(std::size_t position) const {
     const auto row = sim::Row(keys_).subspan(position * words_per_key_, words_per_key_);
     std::string key = zero_key_;
     std::size_t next = 0;
-    for (auto digit = key.rbegin(); digit != key.rend(); ++digit) {
-        if (*digit != ' ') {
-            *digit = sim::get_bit(row, next++) ? '1' : '0';
+    for (char& digit : std::views::reverse(key)) {
+        if (digit != ' ') {
+            digit = sim::get_bit(row, next++) ? '1' : '0';
         }
     }
     return key;

@@ -120,11 +120,11 @@ Result run(DevicePool& devices, const Circuit& circuit, const RunOptions& option
 
     const Stopwatch setup;
     const Machine machine = start_machine(devices, demand_of(circuit, analysis, options), options.method);
-    result.seconds.setup = setup.seconds();
     result.device = machine.device;
     Engine& engine = *machine.engine;
     watch.follow(engine);
     initial.load(machine);
+    result.seconds.setup = setup.seconds();
 
     const auto restart = [&] {
         engine.restart();

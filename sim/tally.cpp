@@ -5,6 +5,7 @@
 #include "sim/rows.hpp"
 
 #include <numeric>
+#include <ranges>
 
 namespace kronket::sim {
 namespace {
@@ -48,8 +49,11 @@ template <typename Value>
 Table<Value> tabulate(const BitRows& rows, const std::vector<Value>& values) {
     std::vector<std::size_t> order(values.size());
     std::iota(order.begin(), order.end(), 0);
-    std::ranges::stable_sort(
-        order, [&](std::size_t a, std::size_t b) { return compare_rows(row_at(rows, a), row_at(rows, b)) < 0; });
+    // Equal rows keep their order, so that their sum rounds the same way everywhere.
+    std::ranges::sort(order, [&](std::size_t a, std::size_t b) {
+        const auto comparison = compare_rows(row_at(rows, a), row_at(rows, b));
+        return comparison != 0 ? comparison < 0 : a < b;
+    });
     Table<Value> table{{rows.words_per_row, {}}, {}};
     for (const std::size_t position : order) {
         accumulate(table, row_at(rows, position), values[position]);
@@ -145,8 +149,8 @@ OutcomeMap<Value> Tally<Value>::finish(std::span<const int> register_sizes, Valu
         keys.words.resize(kept * keys.words_per_row);
         values.resize(kept);
     }
-    for (auto size = register_sizes.rbegin(); size != register_sizes.rend(); ++size) {
-        map.zero_key_.append(size == register_sizes.rbegin() ? 0 : 1, ' ').append(*size, '0');
+    for (const int size : std::views::reverse(register_sizes)) {
+        map.zero_key_.append(map.zero_key_.empty() ? 0 : 1, ' ').append(size, '0');
     }
     map.words_per_key_ = keys.words_per_row;
     map.keys_ = std::move(keys.words);

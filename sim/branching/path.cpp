@@ -125,7 +125,8 @@ void Path::follow_call(Step step) {
         silent_depth_ += silent_depth_ > 0 || !noise_->match(execution_.call()).empty() ? 1 : 0;
         return;
     }
-    const bool ends_noisy_call = step == Step::gate ? silent_depth_ == 0 : silent_depth_ > 0 && --silent_depth_ == 0;
+    const bool ends_noisy_call = silent_depth_ == (step == Step::gate ? 0 : 1);
+    silent_depth_ -= step == Step::leave && silent_depth_ > 0 ? 1 : 0;
     if (ends_noisy_call) {
         waiting_ = noise_->match(execution_.call());
         std::ranges::reverse(waiting_);

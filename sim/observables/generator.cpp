@@ -24,7 +24,7 @@ std::optional<Operator> differentiate(Function at) {
     std::optional<Operator> previous;
     for (int halvings = 0; halvings < 20; ++halvings) {
         const Operator fine = slope(step /= 2);
-        const Operator estimate = Complex(4.0 / 3) * fine - Complex(1.0 / 3) * coarse;
+        Operator estimate = Complex(4.0 / 3) * fine - Complex(1.0 / 3) * coarse;
         const double size = std::max(1.0, distance(estimate, Complex(0) * estimate));
         if (previous && distance(estimate, *previous) < 1e-9 * size) {
             return estimate;

@@ -14,7 +14,7 @@ namespace kronket {
 
 /// Wall time. Like every count of passes, it is a diagnostic, outside the compatibility promise.
 struct Timings {
-    double setup = 0;    ///< Starting the device and allocating.
+    double setup = 0;    ///< Starting the device, allocating, and loading any initial state.
     double plan = 0;     ///< In the planner.
     double simulate = 0; ///< The rest, until the device has finished.
     double sample = 0;   ///< Reading results from finished states.
