@@ -37,7 +37,7 @@ endif()
 
 if(KRONKET_TESTS)
     enable_testing()
-    add_subdirectory(bench/compute)
+    add_subdirectory(bench)
     add_subdirectory(examples)
     add_subdirectory(tests)
 endif()

@@ -14,7 +14,7 @@ namespace cpu {
 namespace {
 
 // As powers of two, in bytes: a tile for L2, a piece for L1, and a run that memory streams well.
-constexpr int tile_bytes = 18;
+constexpr int tile_bytes = 19;
 constexpr int smallest_tile_bytes = 16;
 constexpr int piece_bytes = 14;
 constexpr int run_bytes = 9;

@@ -1,6 +1,7 @@
 #include "backends/cpu/kernels.hpp"
 
 #include <algorithm>
+#include <utility>
 
 // The kernels keep vectors in arrays, which needs their size at compile time. SSSE3 would add little to SSE4.
 #define HWY_DISABLED_TARGETS (HWY_SVE | HWY_SVE2 | HWY_SVE_256 | HWY_SVE2_128 | HWY_RVV | HWY_SSSE3)
@@ -15,7 +16,7 @@ namespace kronket::backends::cpu::HWY_NAMESPACE {
 
 template <typename Real>
 Kernels<Real> kernels() {
-    return {lowest_bit(Simd<Real>::lanes), run_tile<Real>, sum_squares<Real>, correlate<Real>, multiply<Real>};
+    return {lowest_bit(Simd<Real>::lanes), run_tiles<Real>, sum_squares<Real>, correlate<Real>, multiply<Real>};
 }
 
 InstructionSet instruction_set() {

@@ -35,11 +35,12 @@ public:
         program_.outside = low_bits(pass_.width) & ~pass_.tile;
         program_.filled_size = 2 * bit(pass_.filled_width);
         program_.buffer_size = layout_.buffer_size();
+        program_.bypass_cache = (2 * sizeof(Real) << pass_.width) > cached_bytes;
         program_.terms.clear();
         program_.constants.clear();
         std::array<int, 64> unmoved{};
         std::iota(unmoved.begin(), unmoved.end(), 0);
-        layout_.walk(unmoved, program_.gather);
+        layout_.walk(unmoved, run_qubits, program_.gather);
         for (std::size_t index = 0; index < pass_.stages.size(); ++index) {
             open_stage(index);
             for (const Op& op : pass_.ops_of(pass_.stages[index])) {
@@ -48,11 +49,15 @@ public:
         }
         settle_lanes();
         program_.stages.resize(stage_count_);
-        layout_.walk(pass_.destination, program_.scatter);
+        layout_.walk(pass_.destination, run_qubits, program_.scatter);
     }
 
 private:
     using Kind = Instruction::Kind;
+
+    /// Eight cache lines, which the processor can fetch all at once.
+    static constexpr int run_qubits = lowest_bit(512 / (2 * sizeof(Real)));
+    static constexpr std::uint64_t cached_bytes = 32 << 20;
 
     /// Starts a stage whose pieces span `places`, and as many of the lowest others as they have room for.
     void begin_stage(Mask places) {

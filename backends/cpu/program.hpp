@@ -49,15 +49,16 @@ struct ProgramStage {
     std::vector<Instruction> instructions;
 };
 
-/// Pairs each vector of a tile in memory with its place in the buffer, as the sum of an outer and an inner step.
+/// Pairs each vector of a tile in memory with its place in the buffer.
 struct Walk {
-    struct Step {
+    /// Consecutive vectors in memory.
+    struct Run {
         std::uint64_t memory = 0;
         std::uint32_t buffer = 0;
     };
 
-    std::vector<Step> outer;
-    std::vector<Step> inner;
+    std::vector<Run> runs;
+    std::vector<std::uint32_t> offsets; ///< In the buffer, of the vectors of a run.
 };
 
 template <typename Real>
@@ -65,6 +66,7 @@ struct Program {
     Mask outside = 0;              ///< The qubits that tell tiles apart.
     std::uint64_t filled_size = 0; ///< Memory from this offset on counts as zero.
     std::size_t buffer_size = 0;
+    bool bypass_cache = false; ///< The state is so large that caching what is written would only evict the buffers.
     Walk gather;
     Walk scatter;
     std::vector<ProgramStage> stages;

@@ -36,10 +36,13 @@ public:
         thread_local Program<Real> reused;
         Program<Real>& program = reused;
         encode(pass, kernels_.lane_qubits, piece_qubits_, program);
-        const std::uint64_t tile_size = (16 + 4 * pass.ops.size()) << count_bits(pass.tile);
-        workers_.run(bit(count_bits(program.outside)), tile_size, [&](std::uint64_t tile) {
-            auto* buffer = static_cast<Real*>(Workers::scratch(program.buffer_size * sizeof(Real)));
-            kernels_.run_tile(program, state_, deposit(tile, program.outside), buffer);
+        // Within a series, one tile's transfer overlaps another's arithmetic; but there must be series enough to share.
+        const int series_qubits = std::clamp(count_bits(program.outside) - 6, 0, 4);
+        const std::uint64_t series_size = (16 + 4 * pass.ops.size()) << (count_bits(pass.tile) + series_qubits);
+        workers_.run(bit(count_bits(program.outside) - series_qubits), series_size, [&](std::uint64_t series) {
+            auto* buffers = static_cast<Real*>(Workers::scratch(2 * program.buffer_size * sizeof(Real)));
+            kernels_.run_tiles(program, state_, deposit(series << series_qubits, program.outside), bit(series_qubits),
+                               buffers);
         });
     }
 

@@ -10,8 +10,6 @@ namespace {
 constexpr std::array<std::uint32_t, 16> padded_strides = {1,   2,   4,    8,    16,   32,   69,    141,
                                                           295, 598, 1204, 2438, 4887, 9781, 19579, 39181};
 
-constexpr std::size_t inner_bits = 5;
-
 /// Appends each entry again, as `step` changes it.
 template <typename Entry, typename Step>
 void double_table(std::vector<Entry>& table, Step step) {
@@ -56,19 +54,23 @@ void TileLayout::divide(Mask places, ProgramStage& stage) const {
     }
 }
 
-void TileLayout::walk(const std::array<int, 64>& positions, Walk& walk) const {
+void TileLayout::walk(const std::array<int, 64>& positions, int run_qubits, Walk& walk) const {
     std::array<std::uint32_t, 64> stride_at{};
     Mask used = 0;
     for (const int place : Bits(vector_places())) {
         stride_at[positions[qubit_at_[place]]] = stride(place);
         used |= bit(positions[qubit_at_[place]]);
     }
-    walk.inner.assign(1, {});
-    walk.outer.assign(1, {});
+    walk.offsets.assign(1, 0);
+    walk.runs.assign(1, {});
     for (const int position : Bits(used)) {
-        double_table(walk.inner.size() < bit(inner_bits) ? walk.inner : walk.outer, [&](Walk::Step step) {
-            return Walk::Step{step.memory + 2 * bit(position), step.buffer + stride_at[position]};
-        });
+        const std::uint32_t step = stride_at[position];
+        if (position < run_qubits && bit(position - lane_qubits_) == walk.offsets.size()) {
+            double_table(walk.offsets, [&](std::uint32_t offset) { return offset + step; });
+        } else {
+            double_table(walk.runs,
+                         [&](Walk::Run run) { return Walk::Run{run.memory + 2 * bit(position), run.buffer + step}; });
+        }
     }
 }
 

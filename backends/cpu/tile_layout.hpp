@@ -25,7 +25,8 @@ public:
     void divide(Mask places, ProgramStage& stage) const;
 
     /// In the order of memory, where each qubit of the tile has the position `positions[qubit]`.
-    void walk(const std::array<int, 64>& positions, Walk& walk) const;
+    /// A run has at most 2^run_qubits amplitudes.
+    void walk(const std::array<int, 64>& positions, int run_qubits, Walk& walk) const;
 
 private:
     int lane_qubits_;

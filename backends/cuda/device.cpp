@@ -42,8 +42,7 @@ public:
         info_ = describe(options.index, properties);
         // Small enough for two blocks to share a multiprocessor.
         shared_bytes_ = std::min(properties.sharedMemPerBlockOptin,
-                                 properties.sharedMemPerMultiprocessor / (getenv("ONE") ? 1 : 2) -
-                                     properties.reservedSharedMemPerBlock);
+                                 properties.sharedMemPerMultiprocessor / 2 - properties.reservedSharedMemPerBlock);
     }
 
     [[nodiscard]] DeviceInfo info() const override { return info_; }

@@ -35,8 +35,6 @@ public:
 private:
     /// A GPU has the registers for 256 bytes of amplitudes a thread. A CPU has not, and compiles less code sooner.
     [[nodiscard]] int register_qubits(Precision precision) const {
-        if (getenv("RQ"))
-            return atoi(getenv("RQ"));
         return info().is_gpu ? lowest_bit(256 / amplitude_bytes(precision)) : 3;
     }
 

@@ -4,7 +4,6 @@
 
 #include <algorithm>
 #include <fmt/format.h>
-#include <numbers>
 
 namespace kronket::sim {
 namespace {
@@ -58,10 +57,8 @@ std::array<Complex, 4> matrix_of(const Action& action) {
 
 /// The gate that turns X or Y into Z.
 const Operator& to_z_basis(char pauli) {
-    constexpr double half = std::numbers::sqrt2 / 2;
-    static const Operator from_x{{half, half}, {half, -half}};
-    static const Operator from_y = dot(from_x, Operator{{1, 0}, {0, -1i}});
-    return pauli == 'X' ? from_x : from_y;
+    static const Operator from_y = dot(hadamard(), Operator{{1, 0}, {0, -1i}});
+    return pauli == 'X' ? hadamard() : from_y;
 }
 
 } // namespace

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <limits>
+#include <numbers>
 #include <utility>
 
 namespace kronket::sim {
@@ -32,6 +33,10 @@ Operator dot_with_exact_zeros(const Operator& a, const Operator& b) {
     return product;
 }
 
+bool is_full(const Operator& matrix) {
+    return std::ranges::count(matrix.entries(), 0.0) == 0;
+}
+
 bool is_flip(const Operation& operation, int target, int control) {
     return operation.kind == Kind::flip && operation.targets == bit(target) &&
            operation.control == Condition{bit(control), bit(control)};
@@ -42,6 +47,12 @@ bool is_one_positive_control(Condition control) {
 }
 
 } // namespace
+
+const Operator& hadamard() {
+    constexpr double half = std::numbers::sqrt2 / 2;
+    static const Operator matrix{{half, half}, {half, -half}};
+    return matrix;
+}
 
 void OperationQueue::phase(Condition where, Complex factor) {
     if (factor == 1.0) {
@@ -83,17 +94,25 @@ void OperationQueue::matrix1(int target, Condition control, Operator matrix) {
     if (last != nullptr && last->kind == Kind::matrix1) {
         matrix = dot_with_exact_zeros(matrix, *last->matrix);
         remove(history_[target].back());
-        const auto entries = matrix.entries();
-        if (entries[1] == 0.0 && entries[2] == 0.0 && entries[0] != 0.0) {
-            scale(entries[0]);
-            parity(bit(target), entries[3] / entries[0]);
-            return;
-        }
+    } else if (control.mask == 0 && is_full(matrix) && turn_flips_into_phases(target)) {
+        matrix = dot_with_exact_zeros(matrix, hadamard());
     }
-    push({.kind = Kind::matrix1, .targets = bit(target), .control = control, .matrix = std::move(matrix)});
+    push(one_qubit(target, control, std::move(matrix)));
+}
+
+Operation OperationQueue::one_qubit(int target, Condition control, Operator matrix) {
+    const auto entries = matrix.entries();
+    if (control.mask != 0 || entries[1] != 0.0 || entries[2] != 0.0 || entries[0] == 0.0) {
+        return {.kind = Kind::matrix1, .targets = bit(target), .control = control, .matrix = std::move(matrix)};
+    }
+    scale(entries[0]);
+    return {.kind = Kind::parity, .control = {bit(target), 0}, .factor = entries[3] / entries[0]};
 }
 
 void OperationQueue::push(Operation operation) {
+    if (operation.kind == Kind::parity && operation.factor == 1.0) {
+        return;
+    }
     for (const int slot : Bits(operation.support())) {
         history_[slot].push_back(static_cast<std::uint32_t>(operations_.size()));
     }
@@ -160,6 +179,29 @@ bool OperationQueue::cancel_flip(int target, int control) {
         slots ^= bit(control);
     }
     remove(*twin);
+    return true;
+}
+
+// X is H · Z · H. Between two full matrices the H gates cost nothing, and a phase is much cheaper than a flip.
+// If this returns true, the caller owes the second H.
+bool OperationQueue::turn_flips_into_phases(int target) {
+    const auto& history = history_[target];
+    const auto end = history.rbegin() + std::min(look_back, std::ssize(history));
+    const auto before = std::find_if(history.rbegin(), end, [&](std::uint32_t index) {
+        return operations_[index].kind != Kind::flip || operations_[index].targets != bit(target);
+    });
+    if (before == history.rbegin() || before == end) {
+        return false;
+    }
+    Operation& first = operations_[*before];
+    if (first.kind != Kind::matrix1 || first.support() != bit(target) || !is_full(*first.matrix)) {
+        return false;
+    }
+    first = one_qubit(target, {}, dot_with_exact_zeros(hadamard(), *first.matrix));
+    for (const std::uint32_t index : std::ranges::subrange(history.rbegin(), before)) {
+        const Condition where = operations_[index].control & Condition{bit(target), bit(target)};
+        operations_[index] = {.kind = Kind::phase, .control = where, .factor = -1};
+    }
     return true;
 }
 

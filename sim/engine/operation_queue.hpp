@@ -7,6 +7,8 @@
 
 namespace kronket::sim {
 
+[[nodiscard]] const Operator& hadamard();
+
 class OperationQueue {
 public:
     void phase(Condition where, Complex factor);
@@ -32,8 +34,11 @@ public:
     [[nodiscard]] Batch take();
 
 private:
+    /// A phase, if the matrix is diagonal and has no control.
+    [[nodiscard]] Operation one_qubit(int target, Condition control, Operator matrix);
     [[nodiscard]] Operation* last_alone_on(int slot);
     [[nodiscard]] bool cancel_flip(int target, int control);
+    [[nodiscard]] bool turn_flips_into_phases(int target);
     void remove(std::uint32_t index);
 
     std::vector<Operation> operations_;

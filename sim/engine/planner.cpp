@@ -117,7 +117,14 @@ Mask Planner::fill_tile(Mask slots) const {
 // Has the write-back move the tile's wanted slots to its lowest positions, disturbing as few as it can.
 void Planner::bring_forward(Mask tile, Mask wanted) {
     wanted &= tile;
-    const Mask front = layout_.slots_at(deposit(low_bits(count_bits(wanted)), move_bits(tile, layout_.position)));
+    const int count = count_bits(wanted);
+    Mask positions = deposit(low_bits(std::max(count, shape_.streaming_qubits)), move_bits(tile, layout_.position));
+    // With room to spare, the very lowest are left alone: on a CPU they are lanes, which cost a swap to change.
+    const Mask settled = move_bits(wanted, layout_.position);
+    while (count_bits(positions) > count) {
+        positions ^= bit(lowest_bit(positions & ~settled));
+    }
+    const Mask front = layout_.slots_at(positions);
     Mask leaving = front & ~wanted;
     for (const int slot : Bits(wanted & ~front)) {
         std::swap(layout_.position[slot], layout_.position[lowest_bit(leaving)]);

@@ -15,6 +15,7 @@ namespace {
 /// At most 2^this many sums come to the host at once.
 constexpr int host_qubits = 18;
 constexpr int min_block_qubits = 8;
+constexpr int draw_qubits = 17;
 
 BitRows make_rows(std::size_t columns, std::size_t count) {
     const std::size_t words = std::max<std::size_t>(1, (columns + 63) / 64);
@@ -103,25 +104,31 @@ std::vector<std::uint64_t> StateReader::draw_indices(std::uint64_t shots, Random
         blocks.pop_back();
     }
 
-    // Normalised sums of exponential gaps are uniform numbers that come out already sorted.
-    std::vector<backends::Draw> draws(shots);
+    // Normalised sums of exponential gaps are uniform numbers that come out already sorted. They wait in the place
+    // of their indices, since touching fresh memory is a large part of the cost.
+    std::vector<std::uint64_t> indices(shots);
     double reach = 0;
-    for (auto& draw : draws) {
+    for (std::uint64_t& waiting : indices) {
         reach -= std::log(random.uniform());
-        draw.weight = reach;
+        waiting = std::bit_cast<std::uint64_t>(reach);
     }
     const double unit = total / (reach - std::log(random.uniform()));
     std::size_t block = 0;
     double start = 0;
-    for (auto& draw : draws) {
-        const double point = draw.weight * unit;
-        while (block + 1 < blocks.size() && point >= start + blocks[block]) {
-            start += blocks[block++];
+    std::vector<backends::Draw> draws;
+    for (std::size_t done = 0; done < shots; done += draws.size()) {
+        state_.context()->poll();
+        draws.resize(std::min<std::size_t>(shots - done, bit(draw_qubits)));
+        const auto part = std::span(indices).subspan(done, draws.size());
+        for (std::size_t shot = 0; shot < part.size(); ++shot) {
+            const double point = std::bit_cast<double>(part[shot]) * unit;
+            while (block + 1 < blocks.size() && point >= start + blocks[block]) {
+                start += blocks[block++];
+            }
+            draws[shot] = {block, point - start};
         }
-        draw = {block, point - start};
+        state_.storage().locate(block_qubits, draws, part);
     }
-    std::vector<std::uint64_t> indices(shots);
-    state_.storage().locate(block_qubits, draws, indices);
     return indices;
 }
 

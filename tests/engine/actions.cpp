@@ -42,6 +42,7 @@ public:
         case 13:
             return add_ladder(actions);
         case 14:
+            return add_flips_between_rotations(actions);
         case 15:
             return add_pair_run(actions);
         default:
@@ -137,6 +138,15 @@ private:
         actions.push_back(pauli_rotation({any()}, "Z", angle()));
         actions.push_back(pauli_rotation({any()}, below(4) == 0 ? "X" : "Z", angle()));
         actions.insert(actions.end(), ladder.rbegin(), ladder.rend());
+    }
+
+    void add_flips_between_rotations(std::vector<Action>& actions) {
+        actions.push_back(below(2) == 0 ? hadamard(order_[0]) : dense(first(1)));
+        for (int flips = 1 + below(3); flips > 0; --flips) {
+            std::shuffle(order_.begin() + 1, order_.end(), random_);
+            actions.push_back(with_controls(matrix_on(first(1), {0, 1, 1, 0})));
+        }
+        actions.push_back(below(2) == 0 ? hadamard(order_[0]) : dense(first(1)));
     }
 
     /// Gates on one pair: blocks to fuse, and SWAPs spelt as three CX.

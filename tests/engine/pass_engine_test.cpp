@@ -1,7 +1,8 @@
 // The pass engine against the reference engine, primitive by primitive, on every device.
+#include "sim/engine/pass_engine.hpp"
 #include "sim/reference_engine.hpp"
 #include "tests/engine/actions.hpp"
-#include "tests/engine/engines.hpp"
+#include "tests/support/targets.hpp"
 
 #include <kronket/error.hpp>
 
@@ -15,9 +16,10 @@ namespace {
 /// Runs `check(engine, tolerance)` on every target, after `actions`.
 template <typename Check>
 void on_every_engine(int qubits, std::span<const Action> actions, Check check) {
-    for (const auto& target : engine_targets()) {
+    for (const auto& target : targets()) {
         INFO(target.name, ", ", qubits, " qubits");
-        const auto engine = target.make(qubits);
+        const auto engine =
+            sim::make_pass_engine(backends::open_device(target.backend, target.options), target.precision, qubits);
         apply_all(*engine, actions);
         check(*engine, target.tolerance);
     }

@@ -36,6 +36,8 @@ void add_variants(std::vector<Target>& list, const Target& plain) {
             target.options.tile_qubits = qubits;
             target.options.stage_qubits = stage_qubits;
             target.options.streaming_qubits = 1;
+            // On OpenCL, one of them also spreads its state over several buffers.
+            target.options.buffer_bytes = qubits > 1 ? 1024 : 0;
         }
         list.push_back(target);
     }

@@ -1,0 +1,250 @@
+// Runs a Program's instructions on one piece of a tile. Highway includes this once for each instruction set.
+#if defined(KRONKET_CPU_PIECE_KERNEL_INL) == defined(HWY_TARGET_TOGGLE)
+#ifdef KRONKET_CPU_PIECE_KERNEL_INL
+#undef KRONKET_CPU_PIECE_KERNEL_INL
+#else
+#define KRONKET_CPU_PIECE_KERNEL_INL
+#endif
+
+#include "backends/cpu/program.hpp"
+#include "backends/cpu/simd-inl.hpp"
+
+HWY_BEFORE_NAMESPACE();
+namespace kronket::backends::cpu::HWY_NAMESPACE {
+
+template <typename Real>
+class PieceKernel {
+    using S = Simd<Real>;
+    using Vector = typename S::Vector;
+    using Amplitudes = typename S::Amplitudes;
+    static constexpr std::size_t lanes = S::lanes;
+
+public:
+    PieceKernel(const Program<Real>& program, const ProgramStage& stage, Real* piece, Mask index)
+        : program_(program), offsets_(stage.offsets.data()), piece_(piece), index_(index) {}
+
+    HWY_INLINE void run(const Instruction& instruction) const {
+        using Kind = Instruction::Kind;
+        const Real* constants = program_.constants.data() + instruction.constants;
+        if (instruction.kind == Kind::parity) {
+            parity(instruction, constants);
+        } else if (!instruction.outer.holds(index_)) {
+            return;
+        } else if (instruction.kind == Kind::rotate) {
+            rotate(instruction, constants);
+        } else if (instruction.kind == Kind::phase) {
+            phase(instruction, constants);
+        } else if (instruction.kind == Kind::flip) {
+            flip(instruction, constants);
+        } else if (instruction.kind == Kind::matrix2) {
+            matrix2(instruction, constants);
+        } else if (instruction.kind == Kind::matrix1) {
+            matrix1(instruction, constants);
+        } else {
+            swap_lane(instruction);
+        }
+    }
+
+private:
+    /// Calls `body` with each vector at `base` plus a subset of the piece bits in `free`.
+    template <typename Body>
+    HWY_INLINE void for_each(Real* base, std::uint32_t free, Body body) const {
+        // Locals, because the stores in `body` might otherwise alias the members.
+        const std::uint32_t* const offsets = offsets_;
+        if (free == 0) {
+            body(base);
+            return;
+        }
+        const std::size_t second = offsets[free & -free];
+        free &= free - 1;
+        std::uint32_t subset = 0;
+        do {
+            Real* const vector = base + offsets[subset];
+            body(vector);
+            body(vector + second);
+            subset = (subset - free) & free;
+        } while (subset != 0);
+    }
+
+    /// Calls `body(base, factor, is_unit)` for each value of the instruction's selector.
+    template <typename Body>
+    HWY_INLINE void for_each_factor(const Instruction& instruction, const Real* table, Body body) const {
+        const std::span terms(program_.terms.data() + instruction.first_term, instruction.term_count);
+        const auto every_factor = static_cast<std::uint8_t>(low_bits(1 << count_bits(instruction.selector)));
+        Amplitudes common = S::splat(1, 0);
+        unsigned changed = 0;
+        unsigned changed_apart = 0;
+        for (const PieceTerm& term : terms) {
+            if (!term.outer.holds(index_)) {
+                continue;
+            }
+            changed |= term.factors;
+            if (term.factors == every_factor) {
+                common = S::multiply(common, S::load(program_.constants.data() + term.constants));
+            } else {
+                changed_apart |= term.factors;
+            }
+        }
+        std::uint32_t selected = 0;
+        for (int entry = 0; has_bit(every_factor, entry); ++entry, table += 2 * lanes) {
+            Amplitudes factor = S::load(table);
+            if (changed != 0) {
+                factor = S::multiply(factor, common);
+            }
+            for (const PieceTerm& term : terms.first(has_bit(changed_apart, entry) ? terms.size() : 0)) {
+                if (term.factors != every_factor && has_bit(term.factors, entry) && term.outer.holds(index_)) {
+                    factor = S::multiply(factor, S::load(program_.constants.data() + term.constants));
+                }
+            }
+            body(piece_ + instruction.base + offsets_[selected], factor,
+                 has_bit(instruction.unit_factors & ~changed, entry));
+            selected = (selected - instruction.selector) & instruction.selector;
+        }
+    }
+
+    HWY_INLINE void multiply_all(Real* base, std::uint32_t free, Amplitudes factor) const {
+        for_each(base, free, [=](Real* at) HWY_ATTR { S::store(S::multiply(S::load(at), factor), at); });
+    }
+
+    void phase(const Instruction& instruction, const Real* constants) const {
+        for_each_factor(instruction, constants, [&](Real* base, Amplitudes factor, bool is_unit) HWY_ATTR {
+            if (!is_unit) {
+                multiply_all(base, instruction.free, factor);
+            }
+        });
+    }
+
+    void parity(const Instruction& instruction, const Real* constants) const {
+        const bool odd_outside = odd_parity(index_ & instruction.outer.mask);
+        const std::uint32_t counted = instruction.selector;
+        const Amplitudes even = S::load(constants + (odd_outside ? 2 * lanes : 0));
+        const Amplitudes odd = S::load(constants + (odd_outside ? 0 : 2 * lanes));
+        if (counted == 0) {
+            multiply_all(piece_, instruction.free, even);
+            return;
+        }
+        // One counted bit pairs each even vector with an odd one; the others say which is which.
+        const std::uint32_t pairing = counted & -counted;
+        const std::uint32_t free = instruction.free & ~pairing;
+        const std::uint32_t* const offsets = offsets_;
+        Real* const piece = piece_;
+        std::uint32_t subset = 0;
+        do {
+            const std::uint32_t first = subset | (hwy::PopCount(subset & counted) % 2 != 0 ? pairing : 0);
+            Real* const at_even = piece + offsets[first];
+            Real* const at_odd = piece + offsets[first ^ pairing];
+            S::store(S::multiply(S::load(at_even), even), at_even);
+            S::store(S::multiply(S::load(at_odd), odd), at_odd);
+            subset = (subset - free) & free;
+        } while (subset != 0);
+    }
+
+    void rotate(const Instruction& instruction, const Real* constants) const {
+        const Vector tangent = S::load_real(constants);
+        const std::size_t stride = instruction.strides[0];
+        const auto turn = [=](Real* at, Amplitudes one) HWY_ATTR {
+            const Amplitudes zero = S::load(at);
+            S::store({hn::NegMulAdd(tangent, one.real, zero.real), hn::NegMulAdd(tangent, one.imag, zero.imag)}, at);
+            S::store({hn::MulAdd(tangent, zero.real, one.real), hn::MulAdd(tangent, zero.imag, one.imag)}, at + stride);
+        };
+        for_each_factor(instruction, constants + lanes, [&](Real* base, Amplitudes factor, bool is_unit) HWY_ATTR {
+            if (is_unit) {
+                for_each(base, instruction.free, [=](Real* at) HWY_ATTR { turn(at, S::load(at + stride)); });
+            } else {
+                for_each(base, instruction.free,
+                         [=](Real* at) HWY_ATTR { turn(at, S::multiply(S::load(at + stride), factor)); });
+            }
+        });
+    }
+
+    /// Replaces each pair of vectors along the target by `change(zero, one)`.
+    template <typename Change>
+    HWY_INLINE void for_each_pair(const Instruction& instruction, Change change) const {
+        const std::size_t stride = instruction.strides[0];
+        for_each(piece_ + instruction.base, instruction.free, [=](Real* at) HWY_ATTR {
+            Amplitudes zero = S::load(at);
+            Amplitudes one = S::load(at + stride);
+            change(zero, one);
+            S::store(zero, at);
+            S::store(one, at + stride);
+        });
+    }
+
+    void flip(const Instruction& instruction, const Real* constants) const {
+        if (!instruction.uses_lanes) {
+            for_each_pair(instruction, [](Amplitudes& zero, Amplitudes& one) HWY_ATTR {
+                const Amplitudes old_zero = zero;
+                zero = one;
+                one = old_zero;
+            });
+            return;
+        }
+        const auto controlled = hn::Gt(S::load_real(constants), hn::Zero(typename S::Tag()));
+        for_each_pair(instruction, [=](Amplitudes& zero, Amplitudes& one) HWY_ATTR {
+            const Amplitudes old_zero = zero;
+            zero = S::select(controlled, one, zero);
+            one = S::select(controlled, old_zero, one);
+        });
+    }
+
+    void swap_lane(const Instruction& instruction) const {
+        const auto upper = S::lanes_where(bit(instruction.lane), bit(instruction.lane));
+        const auto across = S::flipped_lanes(bit(instruction.lane));
+        for_each_pair(instruction, [=](Amplitudes& zero, Amplitudes& one) HWY_ATTR {
+            const Amplitudes moved = S::shuffle(S::select(upper, zero, one), across);
+            zero = S::select(upper, moved, zero);
+            one = S::select(upper, one, moved);
+        });
+    }
+
+    void matrix1(const Instruction& instruction, const Real* constants) const {
+        const std::array<Amplitudes, 4> matrix = {S::load(constants), S::load(constants + 2 * lanes),
+                                                  S::load(constants + 4 * lanes), S::load(constants + 6 * lanes)};
+        for_each_pair(instruction, [=](Amplitudes& zero, Amplitudes& one) HWY_ATTR {
+            const Amplitudes old_zero = zero;
+            zero = S::multiply_add(matrix[1], one, S::multiply(matrix[0], old_zero));
+            one = S::multiply_add(matrix[3], one, S::multiply(matrix[2], old_zero));
+        });
+    }
+
+    void matrix2(const Instruction& instruction, const Real* constants) const {
+        const std::size_t low = instruction.strides[0];
+        const std::size_t high = instruction.strides[1];
+        for_each(piece_, instruction.free, [=](Real* at) HWY_ATTR {
+            const std::array<Real*, 4> places = {at, at + low, at + high, at + low + high};
+            std::array<Amplitudes, 4> in;
+            std::array<Vector, 4> sums;
+#pragma GCC unroll 4
+            for (std::size_t column = 0; column < 4; ++column) {
+                in[column] = S::load(places[column]);
+                sums[column] = hn::Add(in[column].real, in[column].imag);
+            }
+#pragma GCC unroll 4
+            for (std::size_t row = 0; row < 4; ++row) {
+                const Real* const factors = constants + 12 * lanes * row; // gauss_factors() of each entry
+                Vector shared = hn::Mul(S::load_real(factors), sums[0]);
+#pragma GCC unroll 4
+                for (std::size_t column = 1; column < 4; ++column) {
+                    shared = hn::MulAdd(S::load_real(factors + 3 * column * lanes), sums[column], shared);
+                }
+                Amplitudes out = {shared, shared};
+#pragma GCC unroll 4
+                for (std::size_t column = 0; column < 4; ++column) {
+                    out.real = hn::MulAdd(S::load_real(factors + (3 * column + 1) * lanes), in[column].imag, out.real);
+                    out.imag = hn::MulAdd(S::load_real(factors + (3 * column + 2) * lanes), in[column].real, out.imag);
+                }
+                S::store(out, places[row]);
+            }
+        });
+    }
+
+    const Program<Real>& program_;
+    const std::uint32_t* offsets_;
+    Real* piece_;
+    Mask index_;
+};
+
+} // namespace kronket::backends::cpu::HWY_NAMESPACE
+HWY_AFTER_NAMESPACE();
+
+#endif
