@@ -160,11 +160,9 @@ private:
         }
         const auto operands =
             instruction.opcode == Opcode::gate ? block.qubits_of(instruction) : std::span(&instruction.a, 1);
-        const auto is_fixed = [&](Operand operand) {
-            return operand >= 0 || block.node(operand).form == Node::Form::fixed;
-        };
+
         qubits_.clear();
-        if (std::ranges::all_of(operands, is_fixed)) {
+        if (block.is_fixed(operands)) {
             Evaluator evaluator({}, budget_, 0);
             broadcast_.load(block, operands, evaluator);
             budget_.spend_gates(broadcast_.size());

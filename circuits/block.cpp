@@ -78,6 +78,11 @@ std::size_t Block::close(std::size_t opening, Opcode opcode) {
     return emit({opcode, 0, -distance, code[opening].location});
 }
 
+bool Block::is_fixed(std::span<const Operand> places) const {
+    return std::ranges::all_of(places,
+                               [&](Operand place) { return place >= 0 || node(place).form == Node::Form::fixed; });
+}
+
 std::span<const Operand> Block::values_of(const Instruction& gate) const {
     return std::span(operands).subspan(gate.b, callees[gate.a].form.num_values());
 }

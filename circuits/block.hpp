@@ -78,6 +78,9 @@ struct Block {
     [[nodiscard]] const Node& node(Operand operand) const { return *expressions[~operand]; }
     [[nodiscard]] std::span<const Operand> values_of(const Instruction& gate) const;
 
+    /// Whether these qubits or bits are known before the program runs.
+    [[nodiscard]] bool is_fixed(std::span<const Operand> places) const;
+
     /// Of a gate or a barrier.
     [[nodiscard]] std::span<const Operand> qubits_of(const Instruction& instruction) const;
 

@@ -17,6 +17,9 @@ struct Memory {
     std::vector<int> awaited = {}; ///< For each of those, `settled`, or the qubit whose outcome it will hold.
     bool bits_assigned = false;    ///< Whether anything but a measurement has written one.
 
+    /// All 0.
+    [[nodiscard]] static Memory with_bits(int count);
+
     void set_bit(int index, bool value);
 };
 

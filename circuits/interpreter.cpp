@@ -24,10 +24,9 @@ void require_measurable(const Selection* qubits, const Selection* bits) {
 
 Interpreter::Interpreter(std::shared_ptr<const Program> program, Bindings bindings, bool keep_formulas)
     : program_(std::move(program)), bindings_(std::make_shared<const Bindings>(std::move(bindings))),
-      keep_formulas_(keep_formulas), budget_(program_->limits), block_(&program_->main) {
+      keep_formulas_(keep_formulas), budget_(program_->limits), memory_(Memory::with_bits(program_->num_bits())),
+      block_(&program_->main) {
     memory_.variables.resize(program_->variables.size());
-    memory_.bits.resize((program_->num_bits() + 63) / 64);
-    memory_.awaited.assign(program_->num_bits(), Memory::settled);
 }
 
 Event Interpreter::next() {

@@ -48,6 +48,10 @@ std::string describe(const std::vector<int>& shape) {
 
 } // namespace
 
+Memory Memory::with_bits(int count) {
+    return {.bits = std::vector<std::uint64_t>((count + 63) / 64), .awaited = std::vector<int>(count, settled)};
+}
+
 void Memory::set_bit(int index, bool value) {
     std::uint64_t& word = bits[index / 64];
     word = value ? word | bit(index % 64) : word & ~bit(index % 64);

@@ -84,10 +84,6 @@ std::vector<Operand> read_qubit_list(Reader& reader) {
     return operands;
 }
 
-bool is_fixed(const Block& block, Operand operand) {
-    return operand >= 0 || block.node(operand).form == Node::Form::fixed;
-}
-
 Operand read_parameter(Reader& reader, std::string_view gate) {
     const Override arithmetic(reader.real_arithmetic, reader.version == 2);
     Expression value = read_value(reader, {Kind::real});
@@ -164,7 +160,7 @@ void check_operands(Reader& reader, const Token& name, const std::vector<Operand
         }
     } else if (std::ranges::all_of(operands, [](Operand operand) { return operand >= 0; })) {
         reader.program.require_distinct(operands, name.text);
-    } else if (std::ranges::all_of(operands, [&](Operand operand) { return is_fixed(block, operand); })) {
+    } else if (block.is_fixed(operands)) {
         circuits::Broadcast broadcast;
         reader.evaluating(name.location, [&](Evaluator& evaluator) { broadcast.load(block, operands, evaluator); });
         reader.budget.spend_gates(static_cast<double>(broadcast.size()) * static_cast<double>(operands.size() - 1));
@@ -205,7 +201,7 @@ Expression as_slice(const Expression& bits) {
 
 void emit_measurement(Reader& reader, Operand qubits, Operand bits, Location location) {
     Block& block = reader.block();
-    if (bits != no_operand && is_fixed(block, qubits) && is_fixed(block, bits)) {
+    if (bits != no_operand && block.is_fixed(std::array{qubits, bits})) {
         const auto selection = [&](Operand operand) {
             return operand >= 0 ? nullptr : block.node(operand).value.selection.get();
         };

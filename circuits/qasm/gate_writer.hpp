@@ -1,0 +1,72 @@
+// Writes gate calls in terms that both Kronket and Qiskit read alike, and defines the gates that they need.
+#pragma once
+
+#include "circuits/qasm/spelling.hpp"
+#include "gates/synthesis.hpp"
+
+#include <functional>
+#include <map>
+#include <optional>
+#include <span>
+#include <string>
+
+namespace kronket::qasm {
+
+/// The body of an entry of the gate table, as a gate that a file defines.
+[[nodiscard]] std::shared_ptr<const circuits::Definition> definition_of(const gates::Entry& entry);
+
+class GateWriter {
+public:
+    /// Takes one statement.
+    using Sink = std::function<void(const std::string&)>;
+
+    /// Where a call stands.
+    struct Site {
+        const circuits::Block& block;
+        std::span<const std::string> parameters; ///< Of the gate being defined.
+        std::string anchor;                      ///< A qubit that can carry a global phase in version 2, if any.
+        Sink sink;
+    };
+
+    GateWriter(Spelling& spelling, const Limits& limits) : spelling_(spelling), limits_(limits) {}
+
+    /// False if version 2 cannot express it, which happens only inside a definition.
+    bool write(const circuits::Instruction& gate, std::span<const std::string> qubits, const Site& site);
+
+    /// The global phase of version 2 that had no anchor, written on `qubit`.
+    [[nodiscard]] std::string loose_phase(const std::string& qubit);
+
+    [[nodiscard]] const std::string& definitions() const { return definitions_; }
+
+    /// Adds to a text of the file.
+    /// @throws ResourceError once the file is too long to be read again.
+    void append(std::string& text, std::string_view more);
+
+private:
+    struct Signature {
+        std::vector<std::string> parameters;
+        std::vector<std::string> qubits;
+    };
+
+    /// Nothing if version 2 cannot define it.
+    const std::optional<std::string>& name_of(const circuits::Callee& callee);
+    std::optional<std::string> define(const circuits::Callee& callee);
+    Signature signature(const gates::Form& form);
+    void write_custom(const gates::Form& form, const Signature& names, const Site& site);
+
+    void write_out(const circuits::Callee& callee, std::vector<double> values, std::span<const std::string> qubits,
+                   const Site& site);
+    void write_piece(const gates::Piece& piece, const std::string& angle, std::span<const std::string> qubits,
+                     const Site& site);
+    void write_phase(const std::string& angle, const Site& site) const;
+
+    Spelling& spelling_;
+    Limits limits_;
+    std::map<const void*, std::optional<std::string>> names_;
+    std::vector<std::shared_ptr<const circuits::Definition>> parsed_; ///< Kept, so that no address in names_ is reused.
+    std::string definitions_;
+    std::uint64_t bytes_ = 0;
+    double loose_phase_ = 0;
+};
+
+} // namespace kronket::qasm
