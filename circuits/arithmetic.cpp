@@ -89,7 +89,7 @@ Complex calculate_complex(Operation operation, Complex a, Complex b) {
     case power:
         return b == 0.0 ? 1 : std::pow(a, b);
     case negate:
-        return 0.0 - a; // Leaves no negative zero, which would put a root on the other side of its cut.
+        return Complex() - a; // Leaves no negative zero, which would put a root on the other side of its cut.
     case Operation::exp:
         return std::exp(a);
     default:

@@ -1,0 +1,1 @@
+kronket_add_tests(gates gate_test.cpp text_test.cpp)

@@ -1,0 +1,178 @@
+// Writing OpenQASM: whatever is written reads back, in strict mode, as the same circuit.
+#include "gates/table.hpp"
+#include "tests/circuits/support.hpp"
+
+#include <algorithm>
+#include <random>
+
+namespace kronket::test {
+namespace {
+
+using doctest::Contains;
+
+Circuit written(const Circuit& circuit, int version) {
+    return qasm::parse(qasm::dump(circuit, version), {.strict = true});
+}
+
+class RandomGates {
+public:
+    explicit RandomGates(unsigned seed) : generator_(seed) {}
+
+    /// Any kind of gate, with any modifiers, on at most `room` qubits.
+    Gate next(int room) {
+        Gate gate = bare();
+        while (gate.num_qubits() > room) {
+            gate = bare();
+        }
+        while (below(2) == 0) {
+            const int kind = below(gate.num_qubits() < room ? 5 : 3);
+            gate = kind == 0   ? gate.inverse()
+                   : kind == 1 ? gate.power(below(5) - 2)
+                   : kind == 2 ? gate.power(angle())
+                   : kind == 3 ? gate.controlled()
+                               : gate.negatively_controlled();
+        }
+        return gate;
+    }
+
+    std::vector<int> qubits(int count, int among) {
+        std::vector<int> all = Register{.size = among};
+        std::ranges::shuffle(all, generator_);
+        all.resize(count);
+        return all;
+    }
+
+private:
+    int below(std::size_t bound) { return static_cast<int>(generator_() % bound); }
+    double angle() { return below(14'000) / 1000.0 - 7; }
+
+    Gate bare() {
+        switch (below(12)) {
+        case 0:
+            return gates::unitary(matrix_of(library::random(1 + below(3), 3, generator_())));
+        case 1:
+            return gates::diagonal({std::polar(1.0, angle()), 1, -1, std::polar(1.0, angle())});
+        case 2:
+            return gates::pauli_rotation(std::string{"IXYZ"[below(4)], "IXYZ"[below(4)]}, angle());
+        default:
+            const gates::Entry& entry = gates::table()[below(gates::table().size())];
+            std::vector<Angle> parameters(entry.num_parameters());
+            std::ranges::generate(parameters, [&] { return angle(); });
+            return Gate(entry.name, parameters);
+        }
+    }
+
+    std::mt19937 generator_;
+};
+
+TEST_CASE("random circuits keep their matrix through parse, dump, parse") {
+    for (unsigned seed = 0; seed < 60; ++seed) {
+        RandomGates random(seed);
+        const int width = seed % 6 == 0 ? 5 : 3;
+        Circuit circuit(width);
+        for (int count = 0; count < 5; ++count) {
+            const Gate gate = random.next(width);
+            circuit.apply(gate, random.qubits(gate.num_qubits(), width));
+        }
+        const Operator matrix = matrix_of(circuit);
+        for (const int version : {2, 3}) {
+            INFO("seed = ", seed, ", version = ", version);
+            const Circuit once = written(circuit, version);
+            CHECK(same(matrix_of(once), matrix));
+            CHECK(same(matrix_of(written(once, 5 - version)), matrix));
+        }
+    }
+}
+
+TEST_CASE("a plain circuit is written plainly") {
+    const Circuit circuit = Circuit(2).h(0).rzz(std::numbers::pi / 2, 0, 1).rx(1e-7, 1).measure_all();
+    CHECK(qasm::dump(circuit, 2) == R"(OPENQASM 2.0;
+include "qelib1.inc";
+gate rzz(p0) q0, q1 {
+  cx q0, q1;
+  rz(p0) q1;
+  cx q0, q1;
+}
+qreg q[2];
+creg meas[2];
+h q[0];
+rzz(pi/2) q[0], q[1];
+rx(1.0e-07) q[1];
+measure q[0] -> meas[0];
+measure q[1] -> meas[1];
+)");
+    CHECK(qasm::dump(Circuit(2, 1).measure(0, 0).when({0}, 1, [](Circuit& c) { c.p(Parameter("θ") / 2, 1); })) ==
+          R"(OPENQASM 3.0;
+include "stdgates.inc";
+input float[64] θ;
+qubit[2] q;
+bit[1] c;
+c[0] = measure q[0];
+if (c[0]) {
+  p(θ / 2.0) q[1];
+}
+)");
+}
+
+TEST_CASE("definitions, loops and the specification's phases survive in both versions") {
+    const Circuit circuit = qasm3(R"(qubit[3] q;
+        gate plain(w) a { U(-w ** 2, (1 - w) / (2 * w), w - (w - 1)) a; u2(log(w), 1 / w) a; gphase(w); }
+        gate fancy(w) a, b { ctrl @ plain(arctan(w)) a, b; pow(w) @ x b; }
+        for int k in [0:1] { plain(k + 0.5) q[k]; fancy(0.3) q[k], q[2]; } gphase(0.2);)");
+    for (const int version : {2, 3}) {
+        CHECK(same(matrix_of(written(circuit, version)), matrix_of(circuit)));
+    }
+}
+
+TEST_CASE("formulas keep their order of operations") {
+    const Parameter a("a");
+    const Angle formula = a - (1 - a) / (2 / a) * -(a + 1) + pow(pow(-1 * a, 2), -a) + 0.5 / (a * std::numbers::pi / 4);
+    const Circuit circuit = Circuit(1).rx(formula, 0).apply(gates::h().power(a), {0});
+    CHECK(same(matrix_of(written(circuit, 3), {{"a", 0.7}}), matrix_of(circuit, {{"a", 0.7}})));
+}
+
+TEST_CASE("conditions survive in both versions") {
+    Circuit circuit(4, 2);
+    const Register out = circuit.add_bits("out", 2);
+    circuit.ry(1, 0).ry(2, 1).measure({0, 1}, {0, 1}).when({0, 1}, 2, [](Circuit& c) { c.h(2).barrier().reset(1); });
+    circuit.when(
+        {1}, 0, [](Circuit& c) { c.apply(gates::ry(1).controlled(2), {0, 2, 3}); }, [](Circuit& c) { c.sx(3); });
+    circuit.measure({2, 3}, out);
+    const Circuit measures_into_condition = qasm2("qreg q[2]; creg c[2]; x q; if (c == 0) measure q -> c;");
+    for (const int version : {2, 3}) {
+        CHECK(same(outcomes_of(written(circuit, version)), outcomes_of(circuit)));
+        CHECK(same(outcomes_of(written(measures_into_condition, version)), {{"11", 1}}));
+    }
+    circuit.when({1, 2}, 1, [](Circuit& c) { c.x(0); }).measure(0, 0);
+    CHECK(same(outcomes_of(written(circuit, 3)), outcomes_of(circuit)));
+    CHECK_THROWS_WITH_AS((void)qasm::dump(circuit, 2), Contains("several registers"), InputError);
+}
+
+TEST_CASE("any name is written as a valid one") {
+    Circuit circuit;
+    for (const char* name : {"x", "Big", "two words;", "é", "è", "9", "input", "pi", "q0"}) {
+        circuit.add_qubits(name, 1);
+    }
+    circuit.x(1).iswap(1, 8);
+    for (const int version : {2, 3}) {
+        CHECK(same(outcomes_of(written(circuit, version)), {{"100000000", 1}}));
+    }
+}
+
+TEST_CASE("what version 2 cannot say is named") {
+    CHECK_THROWS_WITH_AS((void)qasm::dump(Circuit(1).rx(Parameter("a"), 0), 2), Contains("bind 'a'"), InputError);
+    const std::map<std::string, std::string> programs = {
+        {"while (c[0]) { c = measure q; }", "loops"},
+        {"x q[c[0]];", "index"},
+        {"rx(c[0]) q;", "parameter"},
+        {"measure q;", "not stored"},
+        {"if (c == 0) { c[0] = measure q[0]; x q; }", "its own condition"}};
+    for (const auto& [text, words] : programs) {
+        const Circuit circuit = qasm3("qubit[2] q; bit[2] c = measure q; " + text);
+        CHECK_THROWS_WITH_AS((void)qasm::dump(circuit, 2), Contains(words.c_str()), InputError);
+    }
+    CHECK_THROWS_AS((void)qasm::dump(Circuit(1), 4), InputError);
+}
+
+} // namespace
+} // namespace kronket::test
