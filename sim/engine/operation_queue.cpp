@@ -91,6 +91,11 @@ void OperationQueue::flip(int target, Condition control) {
 
 void OperationQueue::matrix1(int target, Condition control, Operator matrix) {
     const Operation* last = control.mask == 0 ? last_alone_on(target) : nullptr;
+    if (last != nullptr && last->kind == Kind::parity) {
+        matrix = dot(matrix, Operator{{1, 0}, {0, last->factor}});
+        remove(history_[target].back());
+        last = last_alone_on(target);
+    }
     if (last != nullptr && last->kind == Kind::matrix1) {
         matrix = dot_with_exact_zeros(matrix, *last->matrix);
         remove(history_[target].back());
