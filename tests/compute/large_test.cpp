@@ -33,73 +33,26 @@ T last(const VectorView<T>& values) {
     return values.slice(values.size() - 1, 1).to_vector().front();
 }
 
-void check_real_kernels(const Device& device) {
-    const Buffer<float> all(device, length);
-    const auto matrix = all.matrix(rows, columns);
-    const Buffer<float> column(device, rows);
-    const Buffer<float> row(device, columns);
-    fill(1, column);
-    fill(1, row);
-    column.slice(rows - 1, 1).assign(std::vector<float>{2});
-    row.slice(columns - 1, 1).assign(std::vector<float>{4});
-    const double total = (rows + 1.0) * (columns + 3.0);
-    const double squares = (rows + 3.0) * (columns + 15.0);
+/// The outer product of a column and a row that are all ones but for their last elements, 2 and 4.
+struct LargeMatrix {
+    static constexpr double total = (rows + 1.0) * (columns + 3.0);
 
-    kron(column.matrix(rows, 1), row.matrix(1, columns), matrix);
-    CHECK(sum(all) == total);
-    CHECK(block_sums(all, columns).back() == 2 * (columns + 3));
-    CHECK(amax(all) == length - 1);
-    CHECK(asum(all) == doctest::Approx(total).epsilon(1e-6));
-    CHECK(inner(all, all) == doctest::Approx(squares).epsilon(1e-6));
-    CHECK(nrm2(all) == doctest::Approx(std::sqrt(squares)).epsilon(1e-6));
-    CHECK(inner(matrix.row(rows - 1), row) == 2 * (columns + 15));
+    explicit LargeMatrix(const Device& device) : all(device, length), column(device, rows), row(device, columns) {
+        fill(1, column);
+        fill(1, row);
+        fill(2, column.slice(rows - 1, 1));
+        fill(4, row.slice(columns - 1, 1));
+        kron(column.matrix(rows, 1), row.matrix(1, columns), matrix);
+    }
 
-    const Buffer<float> new_column(device, rows);
-    const Buffer<float> new_row(device, columns);
-    gemv(1, matrix, row, 0, new_column);
-    CHECK(last(new_column) == 2 * (columns + 15));
-    gemv(1, matrix, column, 0, new_row, Transform::transpose);
-    CHECK(last(new_row) == 4 * (rows + 3));
-    dot(column.matrix(1, rows), matrix, new_row.matrix(1, columns));
-    CHECK(sum(new_row) == (rows + 3.0) * (columns + 3.0));
+    Buffer<float> all;
+    Buffer<float> column;
+    Buffer<float> row;
+    MatrixView<float> matrix = all.matrix(rows, columns);
+};
 
-    const SparseMatrix<float> pick_last(device, 1, rows, {0, 1}, {rows - 1}, {3});
-    dot(pick_last, matrix, new_row.matrix(1, columns));
-    CHECK(last(new_row) == 24);
-
-    ger(2, column, row, matrix);
-    CHECK(sum(all) == 3 * total);
-    scale(2, all);
-    add(all, 1, all);
-    subtract(all.slice(1, length - 1), 1, all.slice(1, length - 1));
-    CHECK(sum(all) == 6 * total + 1);
-    axpy(1, row, matrix.row(rows - 1));
-    CHECK(last(all) == 52);
-
-    dot(column.matrix(rows, 1), row.matrix(1, columns), matrix);
-    CHECK(sum(all) == total);
-
-    const Buffer<float> quarter(device, (rows - 1) / 2 * (columns / 2));
-    fill(1, quarter);
-    scale(0, all);
-    kron_2x2(quarter.matrix((rows - 1) / 2, columns / 2), Buffer<float>(device, {1, 2, 3, 4}).matrix(2, 2),
-             all.slice(columns, length - columns).matrix(rows - 1, columns));
-    CHECK(sum(all) == 10.0 * quarter.size());
-
-    scale(0, all);
-    fill_normal(all.slice(1, length - 1), 1);
-    CHECK(nrm2(matrix.row(rows - 1)) == doctest::Approx(std::sqrt(columns)).epsilon(0.02));
-}
-
-void check_integer_product(const Device& device) {
-    const Buffer<std::int8_t> a(device, length);
-    a.slice(length - 1, 1).assign(std::vector<std::int8_t>{-7});
-    const Buffer<std::int32_t> out(device, rows);
-    dot(a.matrix(rows, columns), Buffer(device, std::vector<std::int8_t>(columns, 3)).matrix(columns, 1),
-        out.matrix(rows, 1));
-    std::vector<std::int32_t> expected(rows);
-    expected.back() = -21;
-    CHECK(out.to_vector() == expected);
+void for_each_large_matrix(void (*body)(const Device& device, const LargeMatrix& large)) {
+    for_each_large_device<float>([&](const Device& device) { body(device, LargeMatrix(device)); });
 }
 
 } // namespace
@@ -126,10 +79,75 @@ TEST_CASE("the sum of 10^8 floats of mixed size is right to 1e-12 of the sum of 
     });
 }
 
-TEST_CASE("kernels reach past 2^31 elements") {
+TEST_CASE("reductions reach past 2^31 elements") {
+    for_each_large_matrix([](const Device&, const LargeMatrix& large) {
+        const double squares = (rows + 3.0) * (columns + 15.0);
+        CHECK(sum(large.all) == large.total);
+        CHECK(block_sums(large.all, columns).back() == 2 * (columns + 3));
+        CHECK(amax(large.all) == length - 1);
+        CHECK(asum(large.all) == doctest::Approx(large.total).epsilon(1e-6));
+        CHECK(inner(large.all, large.all) == doctest::Approx(squares).epsilon(1e-6));
+        CHECK(nrm2(large.all) == doctest::Approx(std::sqrt(squares)).epsilon(1e-6));
+        CHECK(inner(large.matrix.row(rows - 1), large.row) == 2 * (columns + 15));
+    });
+}
+
+TEST_CASE("products read past 2^31 elements") {
+    for_each_large_matrix([](const Device& device, const LargeMatrix& large) {
+        const Buffer<float> column(device, rows);
+        const Buffer<float> row(device, columns);
+        gemv(1, large.matrix, large.row, 0, column);
+        CHECK(last(column) == 2 * (columns + 15));
+        gemv(1, large.matrix, large.column, 0, row, Transform::transpose);
+        CHECK(last(row) == 4 * (rows + 3));
+        dot(large.column.matrix(1, rows), large.matrix, row.matrix(1, columns));
+        CHECK(sum(row) == (rows + 3.0) * (columns + 3.0));
+        dot(SparseMatrix<float>(device, 1, rows, {0, 1}, {rows - 1}, {3}), large.matrix, row.matrix(1, columns));
+        CHECK(last(row) == 24);
+    });
+}
+
+TEST_CASE("products write past 2^31 elements") {
+    for_each_large_matrix([](const Device& device, const LargeMatrix& large) {
+        ger(2, large.column, large.row, large.matrix);
+        CHECK(sum(large.all) == 3 * large.total);
+        dot(large.column.matrix(rows, 1), large.row.matrix(1, columns), large.matrix);
+        CHECK(sum(large.all) == large.total);
+
+        const Buffer<float> quarter(device, (rows - 1) / 2 * (columns / 2));
+        fill(1, quarter);
+        scale(0, large.all);
+        CHECK(sum(large.all) == 0);
+        kron_2x2(quarter.matrix((rows - 1) / 2, columns / 2), Buffer<float>(device, {1, 2, 3, 4}).matrix(2, 2),
+                 large.all.slice(columns, length - columns).matrix(rows - 1, columns));
+        CHECK(sum(large.all) == 10.0 * quarter.size());
+    });
+}
+
+TEST_CASE("elementwise kernels reach past 2^31 elements") {
+    for_each_large_matrix([](const Device&, const LargeMatrix& large) {
+        const auto unaligned = large.all.slice(1, length - 1);
+        scale(2, large.all);
+        add(large.all, 1, large.all);
+        subtract(unaligned, 1, unaligned);
+        CHECK(sum(large.all) == 2 * large.total + 1);
+        axpy(1, large.row, large.matrix.row(rows - 1));
+        CHECK(last(large.all) == 20);
+        fill_normal(unaligned, 1);
+        CHECK(nrm2(large.matrix.row(rows - 1)) == doctest::Approx(std::sqrt(columns)).epsilon(0.02));
+    });
+}
+
+TEST_CASE("the integer product reaches past 2^31 elements") {
     for_each_large_device<float>([](const Device& device) {
-        check_real_kernels(device);
-        check_integer_product(device);
+        const Buffer<std::int8_t> a(device, length);
+        a.slice(length - 1, 1).assign(std::vector<std::int8_t>{-7});
+        const Buffer<std::int32_t> out(device, rows);
+        dot(a.matrix(rows, columns), Buffer(device, std::vector<std::int8_t>(columns, 3)).matrix(columns, 1),
+            out.matrix(rows, 1));
+        std::vector<std::int32_t> expected(rows);
+        expected.back() = -21;
+        CHECK(out.to_vector() == expected);
     });
 }
 

@@ -2,6 +2,7 @@
 #include "tests/compute/support.hpp"
 
 #include <array>
+#include <set>
 
 using namespace kronket;
 using namespace kronket::compute;
@@ -139,18 +140,19 @@ TEST_CASE_TEMPLATE("integer products wrap modulo 2^32", T, std::int8_t, std::int
 }
 
 TEST_CASE_TEMPLATE("sparse products allow empty rows, any order and repeats", T, KRONKET_NUMBERS) {
-    constexpr std::size_t depth = 23;
-    for_each_device<T>([](const Device& device) {
-        for (const auto& lengths :
-             std::vector<std::vector<int>>{{}, {0, 0}, {1}, {0, 3, 0, 0, 1, 5, 0}, {20, 0, 40, 23}}) {
+    constexpr std::size_t depth = 211;
+    std::vector<int> uneven(150);
+    std::ranges::generate(uneven, [row = 0]() mutable { return ++row % 3 == 0 ? 0 : row * row % 67; });
+    for_each_device<T>([&](const Device& device) {
+        for (const auto& lengths : {{}, {0, 0}, {1}, {0, 3, 0, 0, 1, 5, 0}, {20, 0, 40, 23}, {500}, uneven}) {
             std::vector<int> starts = {0};
             std::vector<int> rows;
             std::vector<int> indices;
             std::mt19937 random(6);
             for (int row = 0; row < std::ssize(lengths); ++row) {
                 starts.push_back(starts.back() + lengths[row]);
-                rows.insert(rows.end(), lengths[row], row);
                 std::generate_n(std::back_inserter(indices), lengths[row], [&] { return random() % depth; });
+                rows.insert(rows.end(), std::set(indices.end() - lengths[row], indices.end()).size(), row);
             }
             const auto values = random_values<T>(indices.size(), 7);
             const SparseMatrix<T> a(device, lengths.size(), depth, starts, indices, values);
@@ -164,7 +166,7 @@ TEST_CASE_TEMPLATE("sparse products allow empty rows, any order and repeats", T,
                 const auto b = random_values<T>(depth * columns, 8);
                 const auto out = Guarded<T>::blank(device, a.rows() * columns);
                 dot(a, Guarded(device, b).matrix(depth, columns), out.matrix(a.rows(), columns));
-                check_values(out.values(), 16, [&](std::size_t index) {
+                check_values(out.values(), 64, [&](std::size_t index) {
                     Exact sum = 0;
                     for (int entry = starts[index / columns]; entry < starts[index / columns + 1]; ++entry) {
                         sum += exact(values[entry]) * exact(b[indices[entry] * columns + index % columns]);

@@ -129,16 +129,15 @@ public:
             const auto product = describe(out);
             const T one = scalar<T>(1);
             const T zero = scalar<T>(0);
-            // The third algorithm is the one that rounds alike on every run.
+            // ALG3 would round alike on every run, but on CUDA 13 it left rows of some products unwritten.
             const auto call = [&](auto routine, auto workspace) {
                 check(routine(sparse(), CUSPARSE_OPERATION_NON_TRANSPOSE, CUSPARSE_OPERATION_NON_TRANSPOSE, &one,
-                              left.get(), right.get(), &zero, product.get(), type, CUSPARSE_SPMM_CSR_ALG3, workspace),
+                              left.get(), right.get(), &zero, product.get(), type, CUSPARSE_SPMM_CSR_ALG2, workspace),
                       "multiply by a sparse matrix");
             };
             std::size_t bytes = 0;
             call(cusparseSpMM_bufferSize, &bytes);
             const auto workspace = context_.scratch(bytes);
-            call(cusparseSpMM_preprocess, workspace.get());
             call(cusparseSpMM, workspace.get());
         });
     }

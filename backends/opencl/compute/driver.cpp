@@ -1,6 +1,7 @@
 // The memory of an OpenCL device as a compute device, and the module's entry point.
 #include "backends/compute/types.hpp"
 #include "backends/opencl/compute/launcher.hpp"
+#include "backends/opencl/compute/windows.hpp"
 
 namespace kronket::compute::opencl {
 namespace {
@@ -31,11 +32,16 @@ public:
     }
 
     void clear(const Array& array) override {
-        const auto fill = [&](auto zero) {
-            check(runtime_.queue().enqueueFillBuffer(buffer_of(array), zero, array.offset, array.bytes()),
-                  "clear a buffer");
-        };
-        element_bytes(array.type) < sizeof(cl_uint) ? fill(cl_uchar{0}) : fill(cl_uint{0});
+        // NVIDIA's driver hangs or dies on one fill of 2 GiB or more.
+        constexpr Index run_elements = 1 << 24;
+        for_each_run(array.size(), 1, run_elements, [&](Index first, Index count) {
+            const Array run = array.flat().slice(first, count);
+            const auto fill = [&](auto zero) {
+                check(runtime_.queue().enqueueFillBuffer(buffer_of(run), zero, run.offset, run.bytes()),
+                      "clear a buffer");
+            };
+            element_bytes(run.type) < sizeof(cl_uint) ? fill(cl_uchar{0}) : fill(cl_uint{0});
+        });
     }
 
     void finish() override { runtime_.finish(); }

@@ -15,8 +15,9 @@ struct Sparse {
     Array values;
 };
 
-Sparse make_sparse(std::size_t rows, std::size_t columns, std::span<const int> row_starts,
-                   std::span<const int> column_indices, const Array& values);
+template <Number T>
+Sparse make_sparse(const Device& device, std::size_t rows, std::size_t columns, std::span<const int> row_starts,
+                   std::span<const int> column_indices, std::span<const T> values);
 void dot(const Sparse& a, const Array& b, const Array& out);
 void entry_rows(const Sparse& a, const Array& out);
 
@@ -26,12 +27,13 @@ void entry_rows(const Sparse& a, const Array& out);
 template <Number T>
 class SparseMatrix {
 public:
-    /// Row r holds the entries from `row_starts[r]` up to `row_starts[r + 1]`, in any order; repeated ones add up.
+    /// Row r holds the entries from `row_starts[r]` up to `row_starts[r + 1]`, in any order.
+    /// Entries in one place are added up and stored as one.
     /// @throws InputError unless `row_starts` has `rows` + 1 values that rise from 0 to the number of entries,
     /// and each entry has a value and a column in range.
     SparseMatrix(const Device& device, std::size_t rows, std::size_t columns, const std::vector<int>& row_starts,
                  const std::vector<int>& column_indices, const std::vector<T>& values)
-        : sparse_(detail::make_sparse(rows, columns, row_starts, column_indices, Buffer<T>(device, values).array())) {}
+        : sparse_(detail::make_sparse<T>(device, rows, columns, row_starts, column_indices, values)) {}
 
     [[nodiscard]] Device device() const { return sparse_.values.device(); }
     [[nodiscard]] std::size_t rows() const { return sparse_.rows; }
