@@ -137,7 +137,7 @@ def median_seconds(runs: list[tuple[Json, np.ndarray]]) -> float:
 def runnable(program: Path) -> list[Contest]:
     """The CPU's contests, and those of each back end with a GPU that has room for 30 qubits."""
     backends = {"cpu"} | {
-        backend["backend"]
+        backend["name"]
         for backend in kronket(program, "devices")["backends"]
         if any(device["gpu"] and device["memory_bytes"] > 17 << 30 for device in backend["devices"])
     }

@@ -24,21 +24,15 @@
 namespace kronket::backends::cuda::double_ {
 using real = double;
 using amplitude = double2;
-#ifndef REGISTER_QUBITS
 #define REGISTER_QUBITS 4
-#endif
 #else
 namespace kronket::backends::cuda::single {
 using real = float;
 using amplitude = float2;
-#ifndef REGISTER_QUBITS
 #define REGISTER_QUBITS 5
 #endif
-#endif
-#ifndef THREAD_QUBITS
-#define THREAD_QUBITS 8
-#define BLOCKS 2
-#endif
+
+constexpr int thread_qubits = 8;
 
 using gpu::u32;
 using gpu::u64;
@@ -54,7 +48,7 @@ using wide2 = double2;
 
 // Two blocks share a multiprocessor, so that one computes while the other waits for memory.
 template <bool dense>
-static __global__ void __launch_bounds__(1 << THREAD_QUBITS, BLOCKS)
+static __global__ void __launch_bounds__(1 << thread_qubits, 2)
     pass(amplitude* state, const __grid_constant__ PassLaunch launch) {
     extern __shared__ __align__(16) char shared[];
     run_pass(state, &launch, shared, dense);
@@ -62,7 +56,7 @@ static __global__ void __launch_bounds__(1 << THREAD_QUBITS, BLOCKS)
 
 Kernels kernels() {
 #define ADDRESS(name) reinterpret_cast<const void*>(name),
-    return {REGISTER_QUBITS, THREAD_QUBITS, ADDRESS(pass<false>) ADDRESS(pass<true>){KRONKET_SWEEP_KERNELS(ADDRESS)}};
+    return {REGISTER_QUBITS, thread_qubits, ADDRESS(pass<false>) ADDRESS(pass<true>){KRONKET_SWEEP_KERNELS(ADDRESS)}};
 }
 
 } // namespace kronket::backends::cuda
