@@ -113,7 +113,7 @@ public:
         object.device(info.device, request_.simulator.precision);
         object.field("memory_bytes", info.memory_bytes < 0x1p64 ? Json(static_cast<std::uint64_t>(info.memory_bytes))
                                                                 : Json(info.memory_bytes));
-        object.field("passes", info.passes).close(circuit.warnings());
+        object.field("passes", info.passes ? Json(*info.passes) : Json()).close(circuit.warnings());
     }
 
     void devices(const std::vector<BackendInfo>& backends) override {

@@ -112,7 +112,9 @@ public:
         line("gates   {}{}", counts.empty() ? "none" : "", fmt::join(counts, ", "));
         line("memory  {} in {} precision", backends::format_bytes(info.memory_bytes),
              to_string(request_.simulator.precision));
-        line("passes  {} on {} ({})", info.passes, to_string(info.device.backend), info.device.name);
+        if (info.passes) {
+            line("passes  {} on {} ({})", *info.passes, to_string(info.device.backend), info.device.name);
+        }
         if (!info.exact) {
             line("Its path is only known when it runs: each statement counts once, and the passes are one path's.");
         }

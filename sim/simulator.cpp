@@ -23,6 +23,31 @@ sim::Demand demand_of_loaded(int num_qubits) {
     return {num_qubits, num_qubits, layers * num_qubits};
 }
 
+/// Along one possible path, on an engine that only plans.
+std::uint64_t count_passes(sim::Engine& engine, const Circuit& circuit, const Bindings& parameters) {
+    // Any value will do for a plan, if it is not one at which a gate simplifies.
+    Bindings values = parameters;
+    for (const auto& name : circuit.parameters()) {
+        values.try_emplace(name, 1.0);
+    }
+    circuits::Execution execution(circuit, {.bindings = values});
+    sim::RandomStream coin(0, 0);
+    for (auto step = execution.next(); step != circuits::Step::end; step = execution.next()) {
+        if (step == circuits::Step::gate) {
+            engine.apply(execution.action());
+            continue;
+        }
+        const bool outcome = step == circuits::Step::measure && coin() % 2 == 1;
+        engine.finish();
+        engine.collapse(execution.qubit(), outcome, 0.5);
+        if (step == circuits::Step::measure) {
+            execution.record(outcome);
+        }
+    }
+    engine.finish();
+    return engine.statistics().passes;
+}
+
 } // namespace
 
 Simulator::Simulator(const SimulatorOptions& options)
@@ -96,28 +121,8 @@ Operator Simulator::unitary_of(const Circuit& circuit, const SimulateOptions& op
 CircuitInfo Simulator::inspect(const Circuit& circuit, const Bindings& parameters) const {
     auto analysis = circuits::analyze(circuit, parameters);
     const sim::Machine machine = devices_->start_planning(circuit.num_qubits());
-    sim::Engine& engine = *machine.engine;
-
-    // Any value will do for a plan, if it is not one at which a gate simplifies.
-    Bindings values = parameters;
-    for (const auto& name : circuit.parameters()) {
-        values.try_emplace(name, 1.0);
-    }
-    circuits::Execution execution(circuit, {.bindings = values});
-    sim::RandomStream coin(0, 0);
-    for (auto step = execution.next(); step != circuits::Step::end; step = execution.next()) {
-        if (step == circuits::Step::gate) {
-            engine.apply(execution.action());
-            continue;
-        }
-        const bool outcome = step == circuits::Step::measure && coin() % 2 == 1;
-        engine.finish();
-        engine.collapse(execution.qubit(), outcome, 0.5);
-        if (step == circuits::Step::measure) {
-            execution.record(outcome);
-        }
-    }
-    engine.finish();
+    constexpr int widest_plan = 63;
+    const bool has_plan = analysis.entangled_qubits <= widest_plan;
     return {.num_qubits = circuit.num_qubits(),
             .num_bits = circuit.num_bits(),
             .entangled_qubits = analysis.entangled_qubits,
@@ -126,7 +131,7 @@ CircuitInfo Simulator::inspect(const Circuit& circuit, const Bindings& parameter
             .measures_midway = analysis.measures_midway,
             .exact = analysis.exact,
             .memory_bytes = sim::state_bytes(analysis.entangled_qubits, machine.precision),
-            .passes = engine.statistics().passes,
+            .passes = has_plan ? std::optional(count_passes(*machine.engine, circuit, parameters)) : std::nullopt,
             .device = machine.device};
 }
 

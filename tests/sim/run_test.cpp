@@ -168,7 +168,10 @@ TEST_CASE("inspect plans the passes that a run takes") {
     const CircuitInfo info = sim.inspect(circuit);
     CHECK(info.passes == sim.run(circuit, {.shots = 0}).passes);
     CHECK(info.memory_bytes == 16 << 16);
-    CHECK(sim.inspect(library::ghz(50)).gate_counts.at("cx") == 49);
+    CHECK(sim.inspect(library::ghz(50)).passes.has_value());
+    const CircuitInfo too_wide = sim.inspect(library::ghz(100));
+    CHECK(too_wide.gate_counts.at("cx") == 99);
+    CHECK_FALSE(too_wide.passes.has_value());
 }
 
 TEST_CASE("progress is reported, and a token stops the run") {

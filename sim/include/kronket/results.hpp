@@ -7,6 +7,7 @@
 
 #include <cstdint>
 #include <map>
+#include <optional>
 #include <string>
 #include <vector>
 
@@ -59,8 +60,8 @@ struct CircuitInfo {
     /// False if the path depends on a measurement or a parameter without a value. The depth and the gate counts
     /// then take each statement once, and the passes are those of one possible path.
     bool exact = true;
-    double memory_bytes = 0;  ///< Of the state. A double, because it may pass 2^64.
-    std::uint64_t passes = 0; ///< As planned for `device`.
+    double memory_bytes = 0;                  ///< Of the state. A double, because it may pass 2^64.
+    std::optional<std::uint64_t> passes = {}; ///< As planned for `device`. None past 63 entangled qubits.
     DeviceInfo device = {};
 };
 
