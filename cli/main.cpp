@@ -19,12 +19,15 @@ double seconds_since(Clock::time_point start) {
 }
 
 Circuit read_circuit(const Request& request) {
-    if (request.file != "-") {
-        return qasm::load(request.file, request.reading);
-    }
+    const bool piped = request.file == "-";
     qasm::Options options = request.reading;
-    options.name = "<stdin>";
-    return qasm::read(std::cin, options);
+    options.name = piped ? "<stdin>" : request.file;
+    const Circuit circuit = piped ? qasm::read(std::cin, options) : qasm::load(request.file, options);
+    // A failed export leaves an empty file, which is a valid program.
+    if (circuit.num_qubits() == 0) {
+        throw InputError(options.name + ":1:1: error: the file declares no qubits, so there is nothing to simulate");
+    }
+    return circuit;
 }
 
 void run(const Request& request, const Simulator& simulator, Report& report) {

@@ -6,6 +6,8 @@
 #include <kronket/error.hpp>
 #include <kronket/limits.hpp>
 
+#include <climits>
+#include <cmath>
 #include <fmt/format.h>
 #include <nlohmann/json.hpp>
 #include <set>
@@ -48,7 +50,8 @@ std::vector<int> read_qubits(const Json& rule) {
     }
     const Json& qubits = rule["qubits"];
     const auto is_qubit = [](const Json& qubit) {
-        return qubit.is_number_unsigned() && qubit.get<std::uint64_t>() <= INT_MAX;
+        const double value = qubit.is_number() ? qubit.get<double>() : -1;
+        return value >= 0 && value <= INT_MAX && value == std::floor(value);
     };
     require(qubits.is_array() && !qubits.empty() && std::all_of(qubits.begin(), qubits.end(), is_qubit), "qubits",
             "a list of qubit numbers, such as [0, 1]; leave it out to mean all");

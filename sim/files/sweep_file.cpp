@@ -79,7 +79,7 @@ public:
         read_header(trim(first_row[-1], "# "));
         std::vector<Bindings> rows;
         for (const auto line : std::span(first_row, lines.end())) {
-            if (!line.starts_with('#')) {
+            if (!line.starts_with("# ")) { // A comment, unlike a spreadsheet's #N/A.
                 rows.push_back(read_row(line));
             }
         }

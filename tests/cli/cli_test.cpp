@@ -141,6 +141,7 @@ TEST_CASE_FIXTURE(Shell, "bad input or usage exits with 2") {
     write("bad.qasm", "OPENQASM 2.0;\nqreg q[2];\nU(0,0,0) q[2];\n");
     check_failure("kronket run bad.qasm --json", 2, "bad.qasm:3:12: error: ");
     check_failure("kronket run missing.qasm", 2, "missing.qasm");
+    check_failure("kronket validate - </dev/null", 2, "no qubits");
     check_failure("kronket", 2, "name a command");
     check_failure("kronket run", 2, "FILE");
     check_failure("echo 'qreg q[1]; h q;' | kronket run - --qasm-strict", 2, "<stdin>:1:");

@@ -92,6 +92,7 @@ TEST_CASE("a faulty or ambiguous sweep is refused at its place") {
     CHECK_REFUSED(sweep("a,b\n"), InputError, "rows of numbers");
     CHECK_REFUSED(sweep("a,a\n1,2"), InputError, "'a' twice");
     CHECK_REFUSED(sweep("a,b\n1,2\n3"), InputError, "s.csv:3:2: error: expected a number for 'b'");
+    CHECK_REFUSED(sweep("a,b\n1,2\n#N/A,2"), InputError, "s.csv:3:1: error: expected a number");
     CHECK_REFUSED(sweep("a,b\n1,nan"), InputError, "expected a number");
     CHECK_REFUSED(sweep("a,b\nx,2\n3,4"), InputError, "s.csv:2:1: error: expected a number for 'a'");
     CHECK_REFUSED(sweep("a,b\n0,5,1,5"), InputError, "no name");
