@@ -8,6 +8,7 @@
 #include "sim/files/state_file.hpp"
 #include "sim/readout.hpp"
 
+#include <algorithm>
 #include <cmath>
 #include <fmt/format.h>
 
@@ -18,7 +19,7 @@ Collector::Collector(const Circuit& circuit, bool measures, const RunOptions& op
     : options_(options), noise_(noise), precision_(precision), num_qubits_(circuit.num_qubits()),
       num_bits_(measures ? circuit.num_bits() : num_qubits_), measures_(measures),
       averages_shots_(noise.has_channels() && options.method == Method::statevector),
-      indices_(to_rows(options.amplitudes, num_qubits_)), moments_(options.observables.size()) {
+      indices_(to_rows(options.amplitudes, num_qubits_)) {
     for (const auto& bits : circuit.bit_registers()) {
         register_sizes_.push_back(bits.size);
     }
@@ -50,32 +51,48 @@ Share Collector::share() const {
     return {options_.shots, exact ? 1.0 : 0.0, asks_for_a_state || (options_.shots == 0 && !exact)};
 }
 
-void Collector::visit(Engine& engine, const Path& path, const Share& share, RandomStream& random) {
-    const auto& execution = path.execution();
+void Collector::visit(Engine& engine, Leaf& leaf) {
+    const auto& execution = leaf.path.execution();
+    const Share& share = leaf.share;
     const Readout readout = measures_ ? Readout(execution.final_measurements(), execution.bits(), num_bits_, &noise_)
                                       : Readout(first_qubits(num_qubits_), &noise_);
+    Tally<std::int64_t> counts;
     if (share.shots > 0) {
-        readout.sample(engine, share.shots, random, counts_);
+        readout.sample(engine, share.shots, leaf.random, counts);
+    }
+    const double weight = averages_shots_ ? static_cast<double>(share.shots) : share.probability;
+    auto values = weight > 0 ? observables_.evaluate(engine) : std::vector<double>();
+
+    const std::scoped_lock lock(mutex_);
+    counts_.add(std::move(counts));
+    if (!values.empty()) {
+        readings_.push_back({{leaf.job, readings_.size()}, weight, std::move(values)});
     }
     if (options_.probabilities && share.probability > 0) {
         probabilities_.add(readout.probabilities(engine, share.probability, negligible(precision_)));
     }
-    if (const double weight = averages_shots_ ? static_cast<double>(share.shots) : share.probability; weight > 0) {
-        read_observables(engine, weight);
-    }
     if (share.followed) {
-        read_amplitudes(engine, path);
+        read_amplitudes(engine, leaf.path);
     }
 }
 
-void Collector::read_observables(Engine& engine, double weight) {
-    const auto values = observables_.evaluate(engine);
-    total_weight_ += weight;
-    for (std::size_t i = 0; i < values.size(); ++i) {
-        auto& [mean, squares] = moments_[i];
-        const double deviation = values[i] - mean;
-        mean += deviation * (weight / total_weight_);
-        squares += weight * deviation * (values[i] - mean);
+/// By Welford's update, and in an order that no thread count changes.
+void Collector::average_readings(Result& result) {
+    std::ranges::sort(readings_, {}, &Reading::order);
+    for (std::size_t i = 0; i < options_.observables.size(); ++i) {
+        double total = 0;
+        double mean = 0;
+        double squares = 0;
+        for (const auto& [order, weight, values] : readings_) {
+            const double deviation = values[i] - mean;
+            total += weight;
+            mean += deviation * (weight / total);
+            squares += weight * deviation * (values[i] - mean);
+        }
+        result.expectations.push_back(mean);
+        if (averages_shots_) {
+            result.standard_errors.push_back(std::sqrt(std::max(squares, 0.0) / (total - 1) / total));
+        }
     }
 }
 
@@ -95,12 +112,7 @@ void Collector::finish(Result& result) {
         result.memory = list_shots(result.counts, options_.shots, result.seed);
     }
     result.probabilities = std::move(probabilities_).finish(register_sizes_, negligible(precision_));
-    for (const auto& [mean, squares] : moments_) {
-        result.expectations.push_back(mean);
-        if (averages_shots_) {
-            result.standard_errors.push_back(std::sqrt(std::max(squares, 0.0) / (total_weight_ - 1) / total_weight_));
-        }
-    }
+    average_readings(result);
     result.amplitudes = std::move(amplitudes_);
     if (followed_by_chance_) {
         result.warnings.push_back(

@@ -9,6 +9,8 @@
 #include <kronket/options.hpp>
 #include <kronket/results.hpp>
 
+#include <mutex>
+
 namespace kronket::sim {
 
 class Collector {
@@ -21,19 +23,21 @@ public:
     /// What the walk must share out between the branches.
     [[nodiscard]] Share share() const;
 
-    void visit(Engine& engine, const Path& path, const Share& share, RandomStream& random);
+    /// Thread-safe. Only exact probabilities depend on the order of the calls.
+    void visit(Engine& engine, Leaf& leaf);
 
     /// Fills in `result`, whose seed is set, and puts the saved state in place.
     void finish(Result& result);
 
 private:
-    /// The mean and the sum of squared deviations, by Welford's update.
-    struct Moments {
-        double mean = 0;
-        double squares = 0;
+    /// The observables at the end of one branch.
+    struct Reading {
+        std::pair<std::uint64_t, std::size_t> order;
+        double weight;
+        std::vector<double> values;
     };
 
-    void read_observables(Engine& engine, double weight);
+    void average_readings(Result& result);
     void read_amplitudes(Engine& engine, const Path& path);
 
     const RunOptions& options_;
@@ -47,10 +51,10 @@ private:
     BitRows indices_;
     ObservableSet observables_;
 
+    std::mutex mutex_;
     Tally<std::int64_t> counts_;
     Tally<double> probabilities_;
-    std::vector<Moments> moments_;
-    double total_weight_ = 0;
+    std::vector<Reading> readings_;
     std::vector<Complex> amplitudes_;
     std::optional<AtomicFile> saved_state_;
     bool followed_by_chance_ = false;

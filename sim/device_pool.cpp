@@ -65,6 +65,15 @@ bool DevicePool::stays_on_host(const Demand& demand) const {
     return options_.backend == Backend::cpu || options_.backend == Backend::eigen;
 }
 
+DevicePool& DevicePool::for_one_thread() {
+    const std::scoped_lock lock(mutex_);
+    if (!for_one_thread_) {
+        for_one_thread_ = std::make_unique<DevicePool>(
+            SimulatorOptions{Backend::cpu, options_.precision, options_.device, 1}, tuning_);
+    }
+    return *for_one_thread_;
+}
+
 Machine DevicePool::start_on(Backend backend, int index, const Demand& demand) {
     const Precision precision = options_.precision;
     if (backend == Backend::eigen) {

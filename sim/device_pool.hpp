@@ -50,6 +50,9 @@ public:
     /// Whether start() would go straight to the host's processor.
     [[nodiscard]] bool stays_on_host(const Demand& demand) const;
 
+    /// The same settings on one thread of the CPU, for each member of a team.
+    [[nodiscard]] DevicePool& for_one_thread();
+
 private:
     [[nodiscard]] Machine start_on(Backend backend, int index, const Demand& demand);
     [[nodiscard]] std::shared_ptr<backends::Device> open(Backend backend, int index);
@@ -58,6 +61,7 @@ private:
     Tuning tuning_;
     std::mutex mutex_;
     std::map<std::pair<Backend, int>, std::shared_ptr<backends::Device>> devices_;
+    std::unique_ptr<DevicePool> for_one_thread_;
 };
 
 /// The GPUs that can hold the state in that precision, in the order listed.

@@ -6,6 +6,7 @@
 #include "sim/noise/density_engine.hpp"
 #include "sim/observables/gradient.hpp"
 #include "sim/readout.hpp"
+#include "sim/team.hpp"
 #include "sim/watch.hpp"
 
 #include <cmath>
@@ -75,6 +76,54 @@ private:
     double norm_ = 1;
 };
 
+/// One walk over the branches of a run, on one thread or, for many noisy trajectories, on a team.
+class Traversal {
+public:
+    Traversal(const Path& start, Collector& collector, WalkOptions options, int threads)
+        : start_(start), collector_(collector), options_(std::move(options)) {
+        constexpr int jobs_per_thread = 4;
+        jobs_.most_shots = options_.share.shots / threads / jobs_per_thread;
+        options_.jobs = threads > 1 ? &jobs_ : nullptr;
+    }
+
+    /// Each thread calls this with an engine of its own. Returns the seconds that it spent reading results.
+    double walk_on(Engine& engine, std::function<void()> restart, Watch& watch) {
+        WalkOptions options = options_;
+        options.restart = std::move(restart);
+        const auto shots = static_cast<double>(options.share.shots);
+        double seconds = 0;
+        try {
+            walk(engine, start_, options, [&](Leaf& leaf) {
+                engine.finish();
+                const Stopwatch reading;
+                collector_.visit(engine, leaf);
+                seconds += reading.seconds();
+                finished_ += shots > 0 ? static_cast<double>(leaf.share.shots) / shots : leaf.share.probability;
+                watch.set_finished(std::min(finished_.load(), 1.0));
+            });
+        } catch (...) {
+            jobs_.abandoned = true;
+            throw;
+        }
+        return seconds;
+    }
+
+private:
+    const Path& start_;
+    Collector& collector_;
+    WalkOptions options_;
+    Jobs jobs_;
+    std::atomic<double> finished_ = 0;
+};
+
+/// Whether a run has enough noisy trajectories to repay starting threads, and nothing that must be done in order.
+bool suits_a_team(const RunOptions& options, const NoisePlan& noise, const Demand& demand) {
+    constexpr double least_gates = 1e5;
+    return noise.has_channels() && options.method == Method::statevector && !options.probabilities &&
+           options.initial_state.empty() &&
+           static_cast<double>(options.shots) * static_cast<double>(demand.gates) >= least_gates;
+}
+
 } // namespace
 
 Demand demand_of(const Circuit& circuit, const circuits::Analysis& analysis, const RunOptions& options) {
@@ -100,7 +149,7 @@ Demand demand_of(const Circuit& circuit, const circuits::Analysis& analysis, con
     return demand;
 }
 
-Result run(DevicePool& devices, const Circuit& circuit, const RunOptions& options) {
+Result run(DevicePool& devices, const Circuit& circuit, const RunOptions& options, const circuits::Analysis* known) {
     const Stopwatch whole;
     Watch watch(options.cancellation, options.progress);
     const Precision precision = devices.options().precision;
@@ -113,13 +162,17 @@ Result run(DevicePool& devices, const Circuit& circuit, const RunOptions& option
     NoisePlan noise(options.noise, circuit.num_qubits());
     check(options, noise);
     const Path start(circuit, options.parameters, precision, &noise);
-    const auto analysis = circuits::analyze(circuit, options.parameters);
+    const auto analysis = known != nullptr ? *known : circuits::analyze(circuit, options.parameters);
     InitialState initial(options.initial_state, circuit.num_qubits());
     Collector collector(circuit, analysis.measures, options, noise, precision);
     const auto tape = options.gradient ? std::make_unique<GradientTape>(circuit, options.parameters) : nullptr;
 
+    const Demand demand = demand_of(circuit, analysis, options);
+    const int threads = suits_a_team(options, noise, demand) ? team_size(devices, demand) : 1;
+    DevicePool& pool = threads > 1 ? devices.for_one_thread() : devices;
+
     const Stopwatch setup;
-    const Machine machine = start_machine(devices, demand_of(circuit, analysis, options), options.method);
+    const Machine machine = start_machine(pool, demand, options.method);
     result.device = machine.device;
     Engine& engine = *machine.engine;
     watch.follow(engine);
@@ -130,16 +183,19 @@ Result run(DevicePool& devices, const Circuit& circuit, const RunOptions& option
         engine.restart();
         initial.load(machine);
     };
-    const auto visit = [&](const Path& path, const Share& share, RandomStream& random) {
-        engine.finish();
-        const Stopwatch reading;
-        collector.visit(engine, path, share, random);
-        result.seconds.sample += reading.seconds();
-        watch.add_finished(options.shots > 0 ? static_cast<double>(share.shots) / static_cast<double>(options.shots)
-                                             : share.probability);
-    };
-    walk(engine, start, {result.seed, collector.share(), options.max_branches, devices.tuning().max_copies, restart},
-         visit);
+    Traversal traversal(start, collector,
+                        {result.seed, collector.share(), options.max_branches, pool.tuning().max_copies}, threads);
+    std::atomic<std::uint64_t> other_passes = 0;
+    run_team(threads, [&](bool leads) {
+        if (leads) {
+            result.seconds.sample = traversal.walk_on(engine, restart, watch);
+            return;
+        }
+        Watch own_watch(options.cancellation, {});
+        const auto own = pool.start(demand).engine;
+        traversal.walk_on(*own, [&] { own->restart(); }, own_watch);
+        other_passes += own->statistics().passes;
+    });
 
     for (std::size_t i = 0; tape && i < options.observables.size(); ++i) {
         if (i > 0) {
@@ -156,7 +212,7 @@ Result run(DevicePool& devices, const Circuit& circuit, const RunOptions& option
     result.seconds.sample += finishing.seconds();
 
     auto& seconds = result.seconds;
-    result.passes = engine.statistics().passes;
+    result.passes = engine.statistics().passes + other_passes;
     seconds.plan = engine.statistics().plan_seconds;
     seconds.simulate = std::max(0.0, whole.seconds() - seconds.setup - seconds.plan - seconds.sample);
     watch.finish();

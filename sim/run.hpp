@@ -8,7 +8,9 @@
 
 namespace kronket::sim {
 
-[[nodiscard]] Result run(DevicePool& devices, const Circuit& circuit, const RunOptions& options);
+/// `known` spares the analysis of the circuit.
+[[nodiscard]] Result run(DevicePool& devices, const Circuit& circuit, const RunOptions& options,
+                         const circuits::Analysis* known = nullptr);
 
 /// What such a run asks of a device.
 [[nodiscard]] Demand demand_of(const Circuit& circuit, const circuits::Analysis& analysis,

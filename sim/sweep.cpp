@@ -4,16 +4,13 @@
 #include "gates/text.hpp"
 #include "sim/branching/walk.hpp"
 #include "sim/run.hpp"
+#include "sim/team.hpp"
 #include "sim/watch.hpp"
 
 #include <fmt/format.h>
-#include <omp.h>
 
 namespace kronket {
 namespace {
-
-/// Up to this width, a thread for each state beats all the threads on one.
-constexpr int widest_side_by_side = 18;
 
 void check(const std::vector<Bindings>& rows, const RunOptions& options) {
     if (!options.save_state.empty()) {
@@ -36,46 +33,33 @@ std::vector<Result> Simulator::sweep(const Circuit& circuit, const std::vector<B
     check(rows, options);
     sim::Watch watch(options.cancellation, options.progress);
     const std::uint64_t seed = sim::choose_seed(options.seed);
-
-    SimulatorOptions settings = devices_->options();
-    const sim::Demand demand = sim::demand_of(circuit, circuits::analyze(circuit, options.parameters), options);
-    const bool side_by_side =
-        rows.size() > 1 && demand.entangled_qubits <= widest_side_by_side && devices_->stays_on_host(demand);
-    const int threads = !side_by_side ? 1 : backends::cpu_threads(settings.threads);
-    settings.threads = 1;
-    settings.backend = settings.backend == Backend::automatic ? Backend::cpu : settings.backend;
-    sim::DevicePool single_threaded(settings, devices_->tuning());
+    const auto analysis = circuits::analyze(circuit, options.parameters);
+    const int threads = rows.size() > 1 ? sim::team_size(*devices_, sim::demand_of(circuit, analysis, options)) : 1;
+    sim::DevicePool& devices = threads > 1 ? devices_->for_one_thread() : *devices_;
 
     std::vector<Result> results(rows.size());
     std::vector<std::exception_ptr> errors(rows.size());
     std::atomic<std::size_t> next = 0;
     std::atomic<bool> failed = false;
     // Rows begin in order and all that began finish, so the first error is the same on any number of threads.
-    const auto work = [&](bool reports) {
+    sim::run_team(threads, [&](bool leads) {
         RunOptions own = options;
         own.progress = {};
-        for (std::size_t row = 0, counted = 0; !failed && (row = next++) < rows.size();) {
+        for (std::size_t row = 0; !failed && (row = next++) < rows.size();) {
             try {
-                if (reports) {
-                    watch.add_finished(static_cast<double>(row - std::exchange(counted, row)) /
-                                       static_cast<double>(rows.size()));
+                if (leads) {
+                    watch.set_finished(static_cast<double>(row) / static_cast<double>(rows.size()));
                 }
                 own.seed = seed + row;
                 own.parameters = rows[row];
                 own.parameters.insert(options.parameters.begin(), options.parameters.end());
-                results[row] = sim::run(side_by_side ? single_threaded : *devices_, circuit, own);
+                results[row] = sim::run(devices, circuit, own, analysis.exact ? &analysis : nullptr);
             } catch (...) {
                 errors[row] = std::current_exception();
                 failed = true;
             }
         }
-    };
-    if (threads > 1) {
-#pragma omp parallel num_threads(threads)
-        work(omp_get_thread_num() == 0);
-    } else {
-        work(true);
-    }
+    });
 
     for (std::size_t row = 0; row < rows.size(); ++row) {
         try {

@@ -108,6 +108,13 @@ void Tally<Value>::add(Table<Value> table) {
 }
 
 template <typename Value>
+void Tally<Value>::add(Tally other) {
+    for (auto& table : other.tables_) {
+        add(std::move(table));
+    }
+}
+
+template <typename Value>
 void Tally<Value>::merge_last_two() {
     const auto& a = tables_[tables_.size() - 2];
     const auto& b = tables_.back();

@@ -24,6 +24,7 @@ template <typename Value>
 class Tally {
 public:
     void add(Table<Value> table);
+    void add(Tally other);
 
     /// The totals of at least `cutoff`. `register_sizes` is in the order declared.
     [[nodiscard]] OutcomeMap<Value> finish(std::span<const int> register_sizes, Value cutoff = 0) &&;

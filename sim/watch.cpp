@@ -1,7 +1,6 @@
 // Cancellation and the pacing of progress reports.
 #include "sim/watch.hpp"
 
-#include <algorithm>
 #include <utility>
 
 namespace kronket::sim {
@@ -50,7 +49,6 @@ void Watch::report() {
     if (callback_) {
         progress_.seconds = stopwatch_.seconds();
         progress_.passes = engine_ != nullptr ? engine_->statistics().passes - earlier_passes_ : 0;
-        progress_.finished = std::min(progress_.finished, 1.0);
         callback_(progress_);
     }
 }

@@ -34,7 +34,7 @@ public:
 
     /// Counts the passes of `engine`, which must outlive the last poll.
     void follow(const Engine& engine);
-    void add_finished(double share) { progress_.finished += share; }
+    void set_finished(double share) { progress_.finished = share; }
 
     /// The last report.
     void finish();

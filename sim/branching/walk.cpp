@@ -61,21 +61,20 @@ public:
           current_{.share = options.share} {}
 
     void run(const LeafVisitor& visit) {
-        while (true) {
-            const Stop stop = descend();
+        for (bool is_mine = true;; is_mine = take_next_choice()) {
+            const Stop stop = is_mine ? descend() : Stop::dropped;
             if (stop == Stop::fork) {
                 open_fork();
-            } else {
-                if (stop == Stop::end) {
-                    RandomStream random(options_.seed, current_.stream);
-                    visit(path_, current_.share, random);
-                }
-                if (forks_.empty()) {
-                    return;
-                }
-                return_to_last_fork();
+                continue;
             }
-            take_next_choice();
+            if (stop == Stop::end && (!is_shared(current_.share) || claim_job())) {
+                Leaf leaf{path_, current_.share, RandomStream(options_.seed, current_.stream), jobs_met_};
+                visit(leaf);
+            }
+            if (forks_.empty() || (options_.jobs != nullptr && options_.jobs->abandoned)) {
+                return;
+            }
+            return_to_last_fork();
         }
     }
 
@@ -87,7 +86,18 @@ private:
         std::vector<Choice> choices; ///< Those not yet taken.
         std::size_t depth;           ///< The length of `route_` on arriving.
         std::unique_ptr<Engine> copy;
+        bool shared; ///< Every thread passes it.
     };
+
+    [[nodiscard]] bool is_shared(const Share& share) const {
+        return options_.jobs != nullptr && share.shots > options_.jobs->most_shots;
+    }
+
+    /// Every thread meets the same jobs in the same order.
+    bool claim_job() {
+        std::uint64_t job = jobs_met_++;
+        return options_.jobs->taken.compare_exchange_strong(job, jobs_met_);
+    }
 
     /// Passes every junction at which only one outcome matters.
     Stop descend() {
@@ -121,7 +131,7 @@ private:
                                             "density method for noise and resets",
                                             options_.max_branches));
         }
-        forks_.push_back({path_, std::move(choices_), route_.size(), copy_state()});
+        forks_.push_back({path_, std::move(choices_), route_.size(), copy_state(), is_shared(current_.share)});
     }
 
     std::unique_ptr<Engine> copy_state() {
@@ -143,11 +153,13 @@ private:
         return nullptr;
     }
 
-    void take_next_choice() {
+    /// Whether this thread is to go on from there.
+    bool take_next_choice() {
         Fork& fork = forks_.back();
         route_.resize(fork.depth);
         route_.push_back(fork.choices.back());
         fork.choices.pop_back();
+        const bool starts_a_job = fork.shared && !is_shared(route_.back().share);
         if (fork.choices.empty()) {
             if (fork.copy) {
                 spare_copies_.push_back(std::move(fork.copy));
@@ -155,6 +167,7 @@ private:
             forks_.pop_back();
         }
         take(route_.back());
+        return !starts_a_job || claim_job();
     }
 
     /// A replay repeats the very calls that led there the first time, since every draw comes out the same.
@@ -190,6 +203,7 @@ private:
     std::size_t max_copies_;
     std::size_t copies_ = 0;
     std::int64_t branches_ = 1;
+    std::uint64_t jobs_met_ = 0;
 
     Path path_;
     Choice current_;

@@ -3,6 +3,7 @@
 
 #include "sim/branching/path.hpp"
 
+#include <atomic>
 #include <limits>
 #include <optional>
 
@@ -15,6 +16,14 @@ struct Share {
     bool followed = false;  ///< The one branch whose amplitudes are reported.
 };
 
+/// Shares one walk between threads. Each walks all the branches with more shots than `most_shots`. Their ends, and
+/// the smaller branches that leave them, are jobs, and each is done by the first thread to reach it.
+struct Jobs {
+    std::int64_t most_shots = 0;
+    std::atomic<std::uint64_t> taken = 0;
+    std::atomic<bool> abandoned = false; ///< A thread has failed.
+};
+
 struct WalkOptions {
     std::uint64_t seed = 0;
     Share share = {};
@@ -23,10 +32,18 @@ struct WalkOptions {
 
     /// Puts the engine back into the state that the walk began with.
     std::function<void()> restart = {};
+    Jobs* jobs = nullptr;
 };
 
-/// Called at the end of each branch, with the engine in its state and the branch's own random stream.
-using LeafVisitor = std::function<void(const Path&, const Share&, RandomStream&)>;
+/// The end of a branch, with the engine in its state.
+struct Leaf {
+    const Path& path;
+    Share share;
+    RandomStream random; ///< The branch's own.
+    std::uint64_t job;   ///< In order of this, the leaves come as they do on one thread.
+};
+
+using LeafVisitor = std::function<void(Leaf&)>;
 
 /// Keeps a copy of the state at each open fork while one fits, and otherwise replays from the nearest copy.
 /// Both give the same results, bit for bit.

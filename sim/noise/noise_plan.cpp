@@ -21,7 +21,9 @@ std::vector<Disturbance> NoisePlan::match(const circuits::Call& call) {
             std::ranges::find(after, call.name) == after.end()) {
             continue;
         }
-        matched_[index] = true;
+        if (!matched_[index]) { // Reading first keeps the threads from contending for it.
+            matched_[index] = true;
+        }
         if (channel->num_qubits == 1) {
             for (const int qubit : call.qubits) {
                 disturbances.push_back({channel.get(), {qubit}});

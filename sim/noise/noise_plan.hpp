@@ -5,6 +5,7 @@
 #include "gates/noise_rules.hpp"
 
 #include <array>
+#include <atomic>
 
 namespace kronket::sim {
 
@@ -17,7 +18,7 @@ struct Disturbance {
 /// For each value of a qubit, the probability of reading the other.
 using Misreading = std::array<double, 2>;
 
-/// Shared by all the branches of a run. It must not outlive the model.
+/// Shared by all the branches and threads of a run. It must not outlive the model.
 class NoisePlan {
 public:
     NoisePlan(const NoiseModel& model, int num_qubits);
@@ -38,7 +39,7 @@ public:
 private:
     const gates::NoiseRules& rules_;
     int num_qubits_;
-    std::vector<bool> matched_;
+    std::vector<std::atomic<bool>> matched_;
 };
 
 } // namespace kronket::sim

@@ -1,6 +1,7 @@
 // Noise, by trajectories and by the density method, against density matrices worked out by hand.
 #include "tests/sim/support.hpp"
 
+#include "sim/access.hpp"
 #include "tests/support/scratch.hpp"
 
 #include <bitset>
@@ -208,6 +209,27 @@ TEST_CASE("trajectories share their work until they differ, and replay alike") {
     const Result result = simulator(eigen).run(circuit, options);
     CHECK(result.passes < 150 * simulator(eigen).run(circuit).passes);
     CHECK(simulator(eigen, 0).run(circuit, options).counts == result.counts);
+}
+
+TEST_CASE("trajectories give one result on any number of threads") {
+    Circuit circuit(6, 6);
+    circuit.append(library::random(6, 6, 1)).measure(0, 0).reset(0).append(library::random(6, 6, 2)).measure(1, 1);
+    const auto noise = NoiseModel()
+                           .add(Channel::depolarizing(0.02), {"cx"})
+                           .add(Channel::amplitude_damping(0.01), {"cx"})
+                           .add_readout(0.1, 0.2);
+    const RunOptions options{
+        .shots = 2000, .seed = 3, .amplitudes = {0, 5}, .observables = {PauliSum::parse("X2 Y3 + Z4")}, .noise = noise};
+    const Result alone = Simulator({.threads = 1}).run(circuit, options);
+    for (const auto& [threads, copies] : {std::pair<int, std::size_t>{2, 64}, {5, 64}, {3, 1}}) {
+        const Result team =
+            sim::Access::tuned_simulator({.threads = threads}, {.max_copies = copies}).run(circuit, options);
+        CHECK(team.passes > alone.passes); // Each thread walks the heaviest branches.
+        CHECK(team.counts == alone.counts);
+        CHECK(team.amplitudes == alone.amplitudes);
+        CHECK(team.expectations == alone.expectations);
+        CHECK(team.standard_errors == alone.standard_errors);
+    }
 }
 
 } // namespace
