@@ -39,7 +39,10 @@ std::vector<Entry> discover() {
         }
         for (const auto& device : devices) {
             if (query<CL_DEVICE_AVAILABLE>(device) != 0 && query<CL_DEVICE_COMPILER_AVAILABLE>(device) != 0) {
-                entries.push_back({device, describe(device), nullptr});
+                const DeviceInfo info = describe(device);
+                const auto gpus_end =
+                    std::ranges::find_if(entries, [](const Entry& entry) { return !entry.info.is_gpu; });
+                entries.insert(info.is_gpu ? gpus_end : entries.end(), {device, info, nullptr});
             }
         }
     }
@@ -47,7 +50,6 @@ std::vector<Entry> discover() {
         throw ResourceError(
             fmt::format("the installed OpenCL platforms ({}) offer no device that can be used", platforms.size()));
     }
-    std::ranges::stable_partition(entries, [](const Entry& entry) { return entry.info.is_gpu; });
     for (int index = 0; auto& entry : entries) {
         entry.info.index = index++;
     }

@@ -166,7 +166,7 @@ TEST_CASE_TEMPLATE("sparse products allow empty rows, any order and repeats", T,
                 const auto b = random_values<T>(depth * columns, 8);
                 const auto out = Guarded<T>::blank(device, a.rows() * columns);
                 dot(a, Guarded(device, b).matrix(depth, columns), out.matrix(a.rows(), columns));
-                check_values(out.values(), 64, [&](std::size_t index) {
+                check_values(out.values(), indices.size() < 100 ? 16 : 64, [&](std::size_t index) {
                     Exact sum = 0;
                     for (int entry = starts[index / columns]; entry < starts[index / columns + 1]; ++entry) {
                         sum += exact(values[entry]) * exact(b[indices[entry] * columns + index % columns]);
