@@ -97,7 +97,10 @@ public:
             sweep.qubits = std::clamp(count_bits(summed) - min_step_qubits, 0, wanted);
             sweep.first = first + done;
             sweep.kept = kept;
-            sweep.signs[0] = deposit(low_bits(static_cast<int>(sweep.qubits)), summed);
+            // Too few threads to cover a cache line between them each take a run of amplitudes.
+            const int run_qubits =
+                sweep.qubits < 4 ? std::min(2, count_bits(summed) - static_cast<int>(sweep.qubits)) : 0;
+            sweep.signs[0] = deposit(low_bits(static_cast<int>(sweep.qubits)) << run_qubits, summed);
             sweep.free = summed & ~sweep.signs[0];
             sweep.count = static_cast<u32>(bit(count_bits(sweep.free)));
             reserve_sums(count << sweep.qubits);

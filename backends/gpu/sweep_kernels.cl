@@ -96,10 +96,14 @@ SWEEP(locate) {
         GLOBAL const wide* const weight = (GLOBAL const wide*)&INPUT(u64)[2 * ITEM + 1];
         wide2 excess = add_to_sum(add_to_sum(zero_sum(), -weight[0]), sizeof(wide) < 8 ? -weight[1] : 0);
         u64 found = start;
-        for (u64 index = start; index < start + ((u64)1 << sweep.qubits) && excess.x + excess.y <= 0; ++index) {
-            const wide norm = squared_norm(AT(index));
-            excess = add_to_sum(excess, norm);
-            found = norm > 0 ? index : found;
+        // Eight at a time, so that their reads are in flight together. A block has at least that many.
+        for (u64 first = start; first < start + ((u64)1 << sweep.qubits) && excess.x + excess.y <= 0; first += 8) {
+#pragma unroll
+            for (int offset = 0; offset < 8; ++offset) {
+                const wide norm = squared_norm(AT(first + offset));
+                found = norm > 0 && excess.x + excess.y <= 0 ? first + offset : found;
+                excess = add_to_sum(excess, norm);
+            }
         }
         OUTPUT(u64)[ITEM] = found;
     }

@@ -49,13 +49,13 @@ std::vector<int> order_slots(std::span<const Task> tasks, std::span<const Mask> 
         count(cone, weight);
     }
     std::vector<int> order(count_bits(slots));
-    for (auto place = order.rbegin(); place != order.rend(); ++place) {
+    while (slots != 0) {
         int last = lowest_bit(slots);
         for (const int slot : Bits(slots)) {
             last = dependent[slot] <= dependent[last] ? slot : last;
         }
-        *place = last;
         slots &= ~bit(last);
+        order[count_bits(slots)] = last;
         std::erase_if(weight_by_cone, [&](const auto& entry) {
             count(entry.first, has_bit(entry.first, last) ? -entry.second : 0);
             return has_bit(entry.first, last);

@@ -144,9 +144,9 @@ std::unique_ptr<Engine> make_planning_engine(std::shared_ptr<backends::Device> d
 
 // The constants are measured; docs/performance.md gives the method.
 bool worth_a_gpu(int entangled_qubits, std::uint64_t gates, Precision precision, int threads) {
-    constexpr double gpu_start_seconds = 0.5;
-    constexpr double core_seconds_per_gate_and_byte = 6e-12;
-    constexpr double core_seconds_per_allocated_byte = 2e-10;
+    constexpr double gpu_start_seconds = 0.38;
+    constexpr double core_seconds_per_gate_and_byte = 7e-12;
+    constexpr double core_seconds_per_allocated_byte = 4e-10;
     // Below this a GPU is mostly idle, and loses to the CPU however long the circuit is.
     constexpr int min_gpu_qubits = 18;
     const double bytes = std::ldexp(static_cast<double>(backends::amplitude_bytes(precision)), entangled_qubits);

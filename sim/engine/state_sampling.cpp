@@ -1,6 +1,7 @@
 // The readers of measurement outcomes: weights, samples and exact distributions.
 #include "backends/memory.hpp"
 #include "sim/engine/state_reader.hpp"
+#include "sim/rows.hpp"
 
 #include <kronket/error.hpp>
 
@@ -17,59 +18,54 @@ constexpr int host_qubits = 18;
 constexpr int min_block_qubits = 8;
 constexpr int draw_qubits = 17;
 
-BitRows make_rows(std::size_t columns, std::size_t count) {
-    const std::size_t words = std::max<std::size_t>(1, (columns + 63) / 64);
-    return {words, std::vector<std::uint64_t>(words * count)};
-}
-
-void set_bit(BitRows& rows, std::size_t row, std::size_t column) {
-    rows.words[row * rows.words_per_row + column / 64] |= bit(static_cast<int>(column % 64));
-}
-
-/// Sets column j of each row where its index has the bit `sources[j]`, a byte of the index at a time.
-void spread_bits(std::span<const std::uint64_t> indices, std::span<const Mask> sources, BitRows& rows) {
-    for (std::size_t word = 0; word < rows.words_per_row; ++word) {
-        const auto columns = sources.subspan(64 * word, std::min<std::size_t>(64, sources.size() - 64 * word));
-        const Mask used = std::reduce(columns.begin(), columns.end(), Mask{0}, std::bit_or());
-        for (int shift = 0; shift < static_cast<int>(std::bit_width(used)); shift += 8) {
-            std::array<std::uint64_t, 256> table{};
-            for (int column = 0; column < std::ssize(columns); ++column) {
-                const Mask source = (columns[column] >> shift) & 255;
-                for (Mask byte = source; source != 0 && byte < table.size(); byte = (byte + 1) | source) {
-                    table[byte] |= bit(column);
-                }
-            }
-            for (std::size_t row = 0; row < indices.size(); ++row) {
-                rows.words[row * rows.words_per_row + word] |= table[(indices[row] >> shift) & 255];
+/// Turns each index into a row whose column j is its bit `sources[j]`, a byte of the index at a time.
+BitRows to_rows(std::vector<std::uint64_t> indices, std::span<const Mask> sources) {
+    const std::size_t words = words_for(sources.size());
+    const std::size_t bytes =
+        (std::bit_width(std::reduce(sources.begin(), sources.end(), Mask{0}, std::bit_or())) + 7) / 8;
+    std::vector<std::array<std::uint64_t, 256>> tables(words * bytes);
+    for (std::size_t column = 0; column < sources.size(); ++column) {
+        for (const int position : Bits(sources[column])) {
+            auto& table = tables[column / 64 * bytes + position / 8];
+            for (Mask byte = bit(position % 8); byte < table.size(); byte = (byte + 1) | bit(position % 8)) {
+                table[byte] |= bit(static_cast<int>(column % 64));
             }
         }
     }
+    // In place and backwards, so that no row overwrites an index that is still to be read.
+    const std::size_t count = indices.size();
+    indices.resize(count * words);
+    for (std::size_t row = count; row-- > 0;) {
+        const std::uint64_t index = indices[row];
+        for (std::size_t word = 0; word < words; ++word) {
+            std::uint64_t columns = 0;
+            for (std::size_t byte = 0; byte < bytes; ++byte) {
+                columns |= tables[word * bytes + byte][(index >> (8 * byte)) & 255];
+            }
+            indices[row * words + word] = columns;
+        }
+    }
+    return {words, std::move(indices)};
 }
 
 void require_room(std::size_t outcomes, std::size_t columns) {
     // Generous, as the list is copied while it grows and each outcome becomes a key of text afterwards.
     const double bytes = static_cast<double>(outcomes) * static_cast<double>(96 + columns);
-    if (outcomes > bit(host_qubits) && bytes > static_cast<double>(backends::available_host_memory())) {
-        throw ResourceError(fmt::format("listing {} or more outcomes needs over {} of memory, but {} is available",
-                                        outcomes, backends::format_bytes(bytes),
-                                        backends::format_bytes(double(backends::available_host_memory()))));
-    }
+    backends::require_host_memory(bytes, "the list of outcomes");
 }
 
 /// Splits each outcome by the value of an independent qubit.
 Distribution split(const Distribution& whole, std::size_t column, const std::array<Complex, 2>& vector, double cutoff) {
-    const std::size_t words = whole.outcomes.words_per_row;
-    Distribution parts{{words, {}}, {}};
+    Distribution parts{{whole.outcomes.words_per_row, {}}, {}};
     for (std::size_t row = 0; row < whole.probabilities.size(); ++row) {
         for (const std::size_t value : {0, 1}) {
             const double probability = whole.probabilities[row] * std::norm(vector[value]);
             if (probability < cutoff) {
                 continue;
             }
-            const std::uint64_t* outcome = &whole.outcomes.words[row * words];
-            parts.outcomes.words.insert(parts.outcomes.words.end(), outcome, outcome + words);
+            append_row(parts.outcomes, row_at(whole.outcomes, row));
             if (value == 1) {
-                set_bit(parts.outcomes, parts.probabilities.size(), column);
+                flip_bit(row_at(parts.outcomes, parts.probabilities.size()), column);
             }
             parts.probabilities.push_back(probability);
         }
@@ -133,12 +129,11 @@ std::vector<std::uint64_t> StateReader::draw_indices(std::uint64_t shots, Random
 }
 
 BitRows StateReader::sample(std::span<const int> qubits, std::uint64_t shots, RandomStream& random) const {
-    BitRows rows = make_rows(qubits.size(), shots);
     std::vector<Mask> sources(qubits.size());
     std::ranges::transform(qubits, sources.begin(), [&](int qubit) { return stored_bit(qubit); });
-    if (shots > 0 && std::ranges::any_of(sources, [](Mask source) { return source != 0; })) {
-        spread_bits(draw_indices(shots, random), sources, rows);
-    }
+    const bool any_stored = std::ranges::any_of(sources, [](Mask source) { return source != 0; });
+    BitRows rows =
+        to_rows(shots > 0 && any_stored ? draw_indices(shots, random) : std::vector<std::uint64_t>(shots), sources);
     for (std::size_t column = 0; column < qubits.size(); ++column) {
         const auto [zero, one] = vector(qubits[column]);
         if (sources[column] != 0 || one == 0.0) {
@@ -147,7 +142,7 @@ BitRows StateReader::sample(std::span<const int> qubits, std::uint64_t shots, Ra
         const double chance = std::norm(one) / (std::norm(zero) + std::norm(one));
         for (std::uint64_t shot = 0; shot < shots; ++shot) {
             if (zero == 0.0 || random.uniform() < chance) {
-                set_bit(rows, shot, column);
+                flip_bit(row_at(rows, shot), column);
             }
         }
     }
@@ -175,8 +170,7 @@ Distribution StateReader::marginal(std::span<const int> qubits, double cutoff) c
     }
     std::vector<Mask> sources(qubits.size());
     std::ranges::transform(qubits, sources.begin(), [&](int qubit) { return extract(stored_bit(qubit), kept); });
-    distribution.outcomes = make_rows(qubits.size(), packed.size());
-    spread_bits(packed, sources, distribution.outcomes);
+    distribution.outcomes = to_rows(std::move(packed), sources);
     for (std::size_t column = 0; column < qubits.size(); ++column) {
         if (sources[column] == 0 && vector(qubits[column])[1] != 0.0) {
             state_.context()->poll();
