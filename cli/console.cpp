@@ -38,7 +38,7 @@ void on_timer(int /*signal*/) {
 } // namespace
 
 void print(std::string_view text) {
-    check_written(std::fwrite(text.data(), 1, text.size(), stdout) == text.size());
+    check_written(text.empty() || std::fwrite(text.data(), 1, text.size(), stdout) == text.size());
 }
 
 void flush() {
