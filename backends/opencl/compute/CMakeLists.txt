@@ -11,4 +11,4 @@ target_link_libraries(kronket-opencl-compute PRIVATE kronket-opencl clblast)
 set(portable formulas.inc integers.inc operators.inc reals.inc reductions.inc)
 list(TRANSFORM portable PREPEND ${PROJECT_SOURCE_DIR}/backends/compute/portable/)
 kronket_embed(kronket-opencl-compute
-    ${portable} formulas.cl integers.cl normal.cl operators.cl prelude.cl reals.cl reductions.cl)
+    ${portable} clear.cl formulas.cl integers.cl normal.cl operators.cl prelude.cl reals.cl reductions.cl)

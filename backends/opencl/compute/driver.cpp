@@ -1,7 +1,6 @@
 // The memory of an OpenCL device as a compute device, and the module's entry point.
 #include "backends/compute/types.hpp"
 #include "backends/opencl/compute/launcher.hpp"
-#include "backends/opencl/compute/windows.hpp"
 
 namespace kronket::compute::opencl {
 namespace {
@@ -32,16 +31,8 @@ public:
     }
 
     void clear(const Array& array) override {
-        // NVIDIA's driver hangs or dies on one fill of 2 GiB or more.
-        constexpr Index run_elements = 1 << 24;
-        for_each_run(array.size(), 1, run_elements, [&](Index first, Index count) {
-            const Array run = array.flat().slice(first, count);
-            const auto fill = [&](auto zero) {
-                check(runtime_.queue().enqueueFillBuffer(buffer_of(run), zero, run.offset, run.bytes()),
-                      "clear a buffer");
-            };
-            element_bytes(run.type) < sizeof(cl_uint) ? fill(cl_uchar{0}) : fill(cl_uint{0});
-        });
+        const auto unit = element_bytes(array.type) < sizeof(cl_int) ? detail::Type::int8 : detail::Type::int32;
+        launcher_.for_each(Program::clear, unit, "clear", array.bytes() / element_bytes(unit), array);
     }
 
     void finish() override { runtime_.finish(); }

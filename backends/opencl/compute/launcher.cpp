@@ -2,6 +2,7 @@
 #include "backends/opencl/compute/launcher.hpp"
 
 #include "backends/compute/types.hpp"
+#include "embedded/clear.cl.hpp"
 #include "embedded/formulas.cl.hpp"
 #include "embedded/formulas.inc.hpp"
 #include "embedded/integers.cl.hpp"
@@ -26,7 +27,8 @@ struct Sources {
 };
 
 // In the order of Program and of detail::Type.
-constexpr std::array sources = {Sources{embedded::formulas_inc, embedded::formulas_cl},
+constexpr std::array sources = {Sources{"", embedded::clear_cl},
+                                Sources{embedded::formulas_inc, embedded::formulas_cl},
                                 Sources{embedded::integers_inc, embedded::integers_cl},
                                 Sources{"", embedded::normal_cl},
                                 Sources{embedded::operators_inc, embedded::operators_cl},

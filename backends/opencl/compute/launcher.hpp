@@ -15,7 +15,7 @@ using detail::Array;
 using detail::Index;
 
 /// Each is built for one element type at a time, since a whole one takes a second.
-enum class Program { formulas, integers, normal, operators, reals, reductions };
+enum class Program { clear, formulas, integers, normal, operators, reals, reductions };
 
 /// Empty if the array has no memory.
 [[nodiscard]] cl::Buffer buffer_of(const Array& array);
