@@ -40,7 +40,8 @@ public:
     }
 
     void spend_steps(std::uint64_t count) {
-        if ((steps_ += count) > limits_.classical_steps) {
+        steps_ += count;
+        if (steps_ > limits_.classical_steps) {
             limit_passed("classical_steps", limits_.classical_steps, "steps of classical computation");
         }
     }

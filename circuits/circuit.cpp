@@ -19,15 +19,6 @@ namespace {
 
 using namespace circuits;
 
-void require_in_range(std::span<const int> indices, int size, std::string_view noun) {
-    for (const int index : indices) {
-        if (index < 0 || index >= size) {
-            throw InputError(
-                fmt::format("{} {} is outside the circuit, which has {}", noun, index, text::count(size, noun)));
-        }
-    }
-}
-
 void require_distinct_bits(std::span<const int> bits) {
     std::set<int> seen;
     for (const int bit : bits) {

@@ -15,10 +15,6 @@ namespace {
 
 using gates::Formula;
 
-bool is_unbound(const Value& value) {
-    return value.formula.is_symbolic() && std::isnan(value.number.real());
-}
-
 Angle formula_of(const Value& value) {
     return value.formula.is_symbolic() ? value.formula : Angle(value.to_real());
 }
@@ -79,6 +75,11 @@ Value Evaluator::evaluate(const Node& node) {
     default:
         return node.is_place ? load(*select(node)) : bits_of_value(node);
     }
+}
+
+bool Evaluator::is_unbound(const Value& value) const {
+    return std::isnan(value.number.real()) && value.formula.is_symbolic() &&
+           !Formula::is_bound(value.formula, *scope_.bindings);
 }
 
 Value Evaluator::input(const Node& node) {
@@ -144,11 +145,13 @@ Value Evaluator::operate(const Node& node) {
     const Value a = evaluate(*node.operands[0]);
     const Value b = node.operands.size() > 1 ? evaluate(*node.operands[1]) : Value{};
     blame(node.location);
+    const bool is_bitwise = node.operation >= Operation::bit_and && node.operation <= Operation::popcount;
+    budget_.spend_steps(std::max({is_bitwise ? a.type.num_bits() : a.type.width, b.type.width}) / 16);
     if (!a.formula.is_symbolic() && !b.formula.is_symbolic()) {
         return apply(node.operation, a, b);
     }
     const auto smooth = info(node.operation).smooth;
-    if ((is_unbound(a) || is_unbound(b)) && !(smooth && node.type.kind == Kind::real)) {
+    if ((is_unbound(a) || is_unbound(b)) && (!smooth || node.type.kind != Kind::real)) {
         unbound_ = true;
         return Value::zero(node.type);
     }
@@ -166,6 +169,7 @@ Value Evaluator::operate(const Node& node) {
 
 Value Evaluator::member(const Node& node) {
     const Value value = evaluate(*node.operands[0]);
+    budget_.spend_steps(node.operands.size() * (value.type.width / 64));
     return Value::boolean(std::any_of(node.operands.begin() + 1, node.operands.end(), [&](const Expression& choice) {
         return apply(Operation::equal, value, evaluate(*choice)).word != 0;
     }));

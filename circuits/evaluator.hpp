@@ -58,6 +58,7 @@ public:
 
     /// An input without a value gives NaN with its formula.
     [[nodiscard]] Value evaluate(const Node& node);
+    [[nodiscard]] bool is_unbound(const Value& value) const;
     [[nodiscard]] Value convert(const Value& value, const Type& type);
     [[nodiscard]] bool test(const Node& node);
 
@@ -89,6 +90,7 @@ private:
     Value bits_of_value(const Node& node);
     void follow(Value& result, const Angle& formula) const;
 
+    Selection all_bits(const Type& type, int variable, int element);
     Value load(const Selection& selection);
     Array gather(const Node& node);
     Selected subscript(const Selection& whole, const Node& node);

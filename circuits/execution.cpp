@@ -39,7 +39,8 @@ class Execution::Cursor {
 public:
     Cursor(const std::shared_ptr<const Program>& program, ExecutionOptions options)
         : interpreter(program, complete(*program, std::move(options.bindings)), options.keep_formulas),
-          unfolding(program->limits, program->sources.get()), report_calls_(options.report_calls) {}
+          unfolding(program->limits, program->sources.get(), &interpreter.bindings()),
+          report_calls_(options.report_calls) {}
 
     Step next() {
         while (true) {
@@ -113,10 +114,14 @@ private:
             due_.push_back({qubit, target});
             return;
         }
-        deferred_.emplace(qubit, target.index);
         if (target.index >= 0) {
+            const int earlier = interpreter.memory().awaited[target.index];
+            if (earlier != qubit && deferred_.erase({earlier, target.index}) != 0) {
+                deferred_.emplace(earlier, -1);
+            }
             interpreter.await(target.index, qubit);
         }
+        deferred_.emplace(qubit, target.index);
     }
 
     /// Makes the waiting measurements of these qubits due.
@@ -155,7 +160,7 @@ private:
     bool report_calls_;
     bool is_unfolding_ = false;
     bool is_resetting_ = false;
-    std::set<std::pair<int, int>> deferred_; ///< Qubit and bit. The bit may since have been overwritten.
+    std::set<std::pair<int, int>> deferred_; ///< Qubit and bit, or -1. The bit may since have been assigned to.
     std::vector<Due> due_;                   ///< The last is measured first.
 };
 

@@ -42,6 +42,9 @@ struct Node {
     Value value = {};
     std::vector<Expression> operands = {};
     std::string name = {}; ///< What messages call it.
+
+    /// As a subscript, whether it picks one item and not a range or a set of them.
+    [[nodiscard]] bool is_single() const { return form != Form::range && form != Form::set; }
 };
 
 /// Sets its depth.

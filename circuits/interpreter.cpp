@@ -307,10 +307,11 @@ void Interpreter::write(const BitTarget& target, bool outcome) {
 
 std::vector<Place> Interpreter::callers() const {
     std::vector<Place> places;
-    for (auto caller = callers_.rbegin(); caller != callers_.rend(); ++caller) {
-        const Instruction& call = caller->block->code[caller->position];
+    for (const Caller& caller : callers_) {
+        const Instruction& call = caller.block->code[caller.position];
         places.push_back({program_->sources.get(), call.location, program_->subroutines[call.a].name});
     }
+    std::ranges::reverse(places);
     return places;
 }
 

@@ -21,9 +21,8 @@ void Invocation::load(const Block& block, const Instruction& gate, Evaluator& ev
         }
         const Value value = evaluator.evaluate(block.node(operand));
         const double number = values.emplace_back(value.to_real());
-        const bool is_symbolic = value.formula.is_symbolic();
-        formulas.push_back(is_symbolic ? value.formula : Angle(number));
-        if (!is_symbolic) {
+        formulas.push_back(value.formula.is_symbolic() ? value.formula : Angle(number));
+        if (!evaluator.is_unbound(value)) {
             evaluator.blame(block.node(operand).location);
             gates::require_finite(number, callee->form.name);
         }

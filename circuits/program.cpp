@@ -71,6 +71,15 @@ void Program::require_distinct(std::span<const int> qubits, std::string_view cal
     }
 }
 
+void require_in_range(std::span<const int> indices, int size, std::string_view noun) {
+    for (const int index : indices) {
+        if (index < 0 || index >= size) {
+            throw InputError(
+                fmt::format("{} {} is outside the circuit, which has {}", noun, index, text::count(size, noun)));
+        }
+    }
+}
+
 const Register& register_of(const std::vector<Register>& registers, int index) {
     return *std::prev(std::ranges::upper_bound(registers, index, {}, &Register::first));
 }

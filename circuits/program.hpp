@@ -68,6 +68,9 @@ private:
     }
 };
 
+/// @throws InputError unless each index is one of the circuit's `size` qubits or bits, as `noun` calls them.
+void require_in_range(std::span<const int> indices, int size, std::string_view noun);
+
 /// A qubit that is listed twice, or -1.
 [[nodiscard]] int repeated_qubit(std::span<const int> qubits);
 

@@ -15,18 +15,8 @@ namespace {
 
 using Space = Selection::Space;
 
-Selection all_bits(const Type& type, int variable, int element) {
-    Selection bits{Space::bits, variable, element, std::vector<int>(type.num_bits()), {type.num_bits()}};
-    std::iota(bits.items.begin(), bits.items.end(), 0);
-    return bits;
-}
-
 Type type_of_bits(const Selection& selection) {
     return {Kind::bits, selection.shape.empty() ? 0 : selection.shape.front()};
-}
-
-bool is_single(const Node& subscript) {
-    return subscript.form != Node::Form::range && subscript.form != Node::Form::set;
 }
 
 /// A negative index counts from the end.
@@ -58,6 +48,13 @@ void Memory::set_bit(int index, bool value) {
     awaited[index] = settled;
 }
 
+Selection Evaluator::all_bits(const Type& type, int variable, int element) {
+    budget_.spend_steps(type.num_bits() / 64);
+    Selection bits{Space::bits, variable, element, std::vector<int>(type.num_bits()), {type.num_bits()}};
+    std::iota(bits.items.begin(), bits.items.end(), 0);
+    return bits;
+}
+
 Value& Evaluator::element(int variable, int index) {
     return scope_.memory->variables[variable][index];
 }
@@ -85,7 +82,7 @@ Evaluator::Selected Evaluator::select(const Node& place) {
 
 std::vector<int> Evaluator::positions(const Node& subscript, int extent, const Node& whole) {
     const auto position = [&](const Node& index) { return position_in(whole, extent, integer(index)); };
-    if (is_single(subscript)) {
+    if (subscript.is_single()) {
         return {position(subscript)};
     }
     std::vector<int> result;
@@ -124,7 +121,7 @@ Evaluator::Selected Evaluator::subscript(const Selection& whole, const Node& nod
         } else {
             picked = positions(*subscript, extent, *node.operands[0]);
         }
-        if (subscript == nullptr || !is_single(*subscript)) {
+        if (subscript == nullptr || !subscript->is_single()) {
             part.shape.push_back(static_cast<int>(picked.size()));
         }
         stride /= std::max(extent, 1);

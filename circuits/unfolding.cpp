@@ -53,7 +53,8 @@ void Unfolding::load_call(Frame& outer) {
     const Instruction& gate = body.code[outer.is_inverted ? body.code.size() - 1 - outer.done : outer.done];
     ++outer.done;
     Invocation& call = frames_[depth_].call;
-    Evaluator evaluator({.parameters = outer.call.values, .formulas = outer.call.formulas}, budget_, gate.location);
+    Evaluator evaluator({.bindings = bindings_, .parameters = outer.call.values, .formulas = outer.call.formulas},
+                        budget_, gate.location);
     try {
         call.load(body, gate, evaluator);
     } catch (const Error&) {
@@ -111,7 +112,7 @@ void Unfolding::make_action(std::span<const double> values, Action& action, Budg
         std::iota(inner.qubits.begin(), inner.qubits.end(), 0);
 
         // On the heap, since fractional powers may nest as deep as definitions do.
-        const auto body = std::make_unique<Unfolding>(budget.limits(), nullptr);
+        const auto body = std::make_unique<Unfolding>(budget.limits());
         body->budget_ = budget;
         body->start(inner);
         Operator matrix = Operator::identity(form.own_qubits);

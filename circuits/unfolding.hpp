@@ -9,10 +9,12 @@
 
 namespace kronket::circuits {
 
-/// A value: copies go their own ways. The callees must outlive it.
+/// A value: copies go their own ways. What it is given must outlive it.
 class Unfolding {
 public:
-    Unfolding(const Limits& limits, const Sources* sources) : budget_(limits), sources_(sources) {}
+    /// `bindings` are needed only for calls with symbolic parameters.
+    explicit Unfolding(const Limits& limits, const Sources* sources = nullptr, const Bindings* bindings = nullptr)
+        : budget_(limits), sources_(sources), bindings_(bindings) {}
 
     void start(const Invocation& invocation);
 
@@ -44,6 +46,7 @@ private:
 
     Budget budget_;
     const Sources* sources_;
+    const Bindings* bindings_;
     std::vector<Frame> frames_;
     std::size_t depth_ = 0;
     bool has_call_ = false;

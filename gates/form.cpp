@@ -8,6 +8,7 @@
 #include <fmt/format.h>
 
 #include <cmath>
+#include <utility>
 
 namespace kronket::gates {
 namespace {
@@ -33,8 +34,8 @@ Operator on_targets(const Action& action) {
         return Operator::from_entries(std::move(entries));
     }
     Operator product;
-    for (auto letter = action.paulis.rbegin(); letter != action.paulis.rend(); ++letter) {
-        product = kron_2x2(product, pauli(*letter));
+    for (std::size_t j = action.paulis.size(); j-- > 0;) {
+        product = kron_2x2(product, pauli(action.paulis[j]));
     }
     const Complex half = unit(action.angle / 2);
     return half.real() * Operator::identity(product.num_qubits()) + Complex(0, -half.imag()) * product;
@@ -79,9 +80,17 @@ void Form::modify(std::span<const double> values, std::span<const int> qubits, A
     for (std::size_t j = 0; j < controls.size(); ++j) {
         action.controls.push_back({.qubit = qubits[j], .value = controls[j]});
     }
+    // Whole powers are merged, so that one does not magnify the rounding of another.
+    double pending = 1;
     for (const double exponent : values.subspan(own_parameters)) {
-        raise(action, exponent);
+        if (exponent == std::round(exponent) && pending == std::round(pending) &&
+            std::abs(pending * exponent) < 0x1p53) {
+            pending *= exponent;
+        } else {
+            raise(action, std::exchange(pending, exponent));
+        }
     }
+    raise(action, pending);
 }
 
 void Form::require_parameters(std::size_t count) const {

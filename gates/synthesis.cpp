@@ -115,9 +115,10 @@ void pauli_rotation(const Action& action, const PieceSink& sink) {
     }
     std::ranges::for_each(to_parity, sink);
     sink({"rz", action.angle, {last}, action.controls});
-    for (auto piece = to_parity.rbegin(); piece != to_parity.rend(); ++piece) {
-        piece->name = piece->name == "sdg" ? "s" : piece->name;
-        sink(*piece);
+    std::ranges::reverse(to_parity);
+    for (Piece& piece : to_parity) {
+        piece.name = piece.name == "sdg" ? "s" : piece.name;
+        sink(piece);
     }
 }
 

@@ -99,13 +99,17 @@ void unroll(Reader& reader, const Token& name, const Type& type, const Expressio
     }
 }
 
-void read_case_body(Reader& reader, const Expression& condition, Location location) {
-    Block& block = reader.block();
-    const std::size_t opening = block.emit({Opcode::if_, block.add(condition), 0, location});
+void read_braced_body(Reader& reader) {
     if (!reader.at("{")) {
         reader.fail_expecting("'{'");
     }
     read_body(reader);
+}
+
+void read_case_body(Reader& reader, const Expression& condition, Location location) {
+    Block& block = reader.block();
+    const std::size_t opening = block.emit({Opcode::if_, block.add(condition), 0, location});
+    read_braced_body(reader);
     block.close(opening, Opcode::end_if);
 }
 
@@ -239,14 +243,10 @@ void read_jump(Reader& reader) {
 
 void read_box(Reader& reader) {
     reader.take();
-    if (reader.accept("[")) {
-        static_cast<void>(read_value(reader, {Kind::duration}));
-        reader.expect("]");
+    if (reader.at("[")) {
+        skip_duration(reader);
     }
-    if (!reader.at("{")) {
-        reader.fail_expecting("'{'");
-    }
-    read_body(reader);
+    read_braced_body(reader);
 }
 
 } // namespace kronket::qasm

@@ -274,6 +274,8 @@ void read_alias(Reader& reader) {
     }
     if (place->form == Node::Form::fixed) {
         reader.declare(name, named(place, name));
+    } else if (reader.body.gate != nullptr) {
+        reader.fail(location, "an alias in a gate cannot depend on the gate's parameters");
     } else {
         const Expression alias = reader.add_variable({std::string(name.text), place->type}, place->is_writable);
         reader.block().emit({Opcode::alias, alias->slot, reader.block().add(place), location});

@@ -76,6 +76,13 @@ Expression read_size_of(Reader& reader, Location location) {
     if (!array->is_place || (array->type.rank == 0 && !is_register) || !dimension->type.is_integral()) {
         reader.fail(location, "sizeof takes an array, and perhaps the number of a dimension");
     }
+    if (array->form == Node::Form::variable && is_known(dimension)) { // An argument, whose size may be written.
+        const circuits::Variable& argument = reader.program.variables[array->slot];
+        const std::vector<int> shape = argument.type.rank == 0 ? std::vector{argument.type.width} : argument.shape;
+        if (const std::uint64_t index = dimension->value.word; index < shape.size() && shape[index] > 0) {
+            return make_constant(Value::wrapped({Kind::unsigned_integer}, shape[index]), location);
+        }
+    }
     return fold(reader, {.form = Node::Form::size_of,
                          .type = {Kind::unsigned_integer},
                          .location = location,

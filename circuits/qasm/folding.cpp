@@ -5,6 +5,8 @@
 
 #include <fmt/format.h>
 
+#include <functional>
+
 namespace kronket::qasm {
 namespace {
 
@@ -44,10 +46,6 @@ bool may_drop_remainder(const Node& a, const Node& b) {
     return a.form != Form::constant || b.form != Form::constant || apply(Operation::modulo, a.value, b.value).word != 0;
 }
 
-bool is_single(const Expression& subscript) {
-    return subscript->form != Form::range && subscript->form != Form::set;
-}
-
 Expression fold_place(Reader& reader, const Node& node) {
     const auto is_fixed = [](const Expression& operand) { return operand->form == Form::fixed; };
     const bool is_decided =
@@ -70,7 +68,7 @@ Expression fold_place(Reader& reader, const Node& node) {
 
 bool is_known(const Expression& expression) {
     return expression == nullptr || expression->form == Form::constant ||
-           (!is_single(expression) && std::ranges::all_of(expression->operands, is_known));
+           (!expression->is_single() && std::ranges::all_of(expression->operands, is_known));
 }
 
 Expression fold(Reader& reader, Node node) {
@@ -135,7 +133,8 @@ Expression make_index(Reader& reader, std::vector<Expression> operands, Location
     const Node& whole = *operands[0];
     const std::string name = whole.name.empty() ? "this" : text::quote(whole.name);
     const auto count = std::ssize(operands) - 1;
-    const auto singles = static_cast<int>(std::count_if(operands.begin() + 1, operands.end(), is_single));
+    const auto singles =
+        static_cast<int>(std::count_if(operands.begin() + 1, operands.end(), std::mem_fn(&Node::is_single)));
     Type type = whole.type;
     if (type.rank > 0 ? !whole.is_place : !type.has_bits() && type.kind != Kind::qubits) {
         reader.fail(location, fmt::format("{} is {}, which cannot be indexed here", name, to_string(type)));

@@ -61,7 +61,8 @@ std::shared_ptr<const Definition> definition_of(const gates::Entry& entry) {
 }
 
 void GateWriter::append(std::string& text, std::string_view more) {
-    if ((bytes_ += more.size()) > limits_.file_bytes) {
+    bytes_ += more.size();
+    if (bytes_ > limits_.file_bytes) {
         limit_passed("file_bytes", limits_.file_bytes, "bytes of OpenQASM to write");
     }
     text += more;
@@ -163,7 +164,7 @@ std::optional<std::string> GateWriter::define(const Callee& callee) {
     // Under its own name, Qiskit takes one of its additions to qelib1.inc for its native gate.
     const bool is_qiskits =
         spelling_.version() == 2 && form.entry != nullptr && (form.entry->libraries & gates::qiskit) != 0;
-    const std::string name = is_qiskits ? std::string(form.entry->name) : spelling_.claim(form.name);
+    std::string name = is_qiskits ? std::string(form.entry->name) : spelling_.claim(form.name);
     std::string head = statement(name, names.parameters, names.qubits);
     head.pop_back();
     definitions_ += fmt::format("gate {} {{\n{}}}\n", head, body);
@@ -183,7 +184,7 @@ void GateWriter::write_custom(const gates::Form& form, const Signature& names, c
 
 void GateWriter::write_out(const Callee& callee, std::vector<double> values, std::span<const std::string> qubits,
                            const Site& site) {
-    Unfolding unfolding(limits_, nullptr);
+    Unfolding unfolding(limits_);
     const std::vector<Angle> formulas(values.begin(), values.end());
     unfolding.start({&callee, std::move(values), formulas, first_qubits(callee.form.num_qubits())});
     for (Step step = unfolding.next(); step != Step::end; step = unfolding.next()) {

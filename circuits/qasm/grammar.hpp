@@ -81,6 +81,9 @@ void read_reset(Reader& reader);
 void read_barrier(Reader& reader);
 void read_delay(Reader& reader);
 
+/// A duration between square brackets, which is checked and has no effect.
+void skip_duration(Reader& reader);
+
 // definitions.cpp
 
 void read_gate_definition(Reader& reader);

@@ -17,7 +17,6 @@ using circuits::Block;
 using circuits::Callee;
 using circuits::Evaluator;
 using circuits::no_operand;
-using circuits::Selection;
 
 /// Nearly every operand of a large file is `name[number]`, which this reads without building an expression.
 std::optional<Operand> read_plain_operand(Reader& reader, Kind kind) {
@@ -238,13 +237,13 @@ void emit_measurement(Reader& reader, Operand qubits, const Expression& target, 
     }
 }
 
+} // namespace
+
 void skip_duration(Reader& reader) {
     reader.expect("[");
     static_cast<void>(read_value(reader, {Kind::duration}));
     reader.expect("]");
 }
-
-} // namespace
 
 Expression read_physical_qubit(Reader& reader) {
     const Token token = reader.take();

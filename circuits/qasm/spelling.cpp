@@ -169,8 +169,7 @@ Spelling::Text Spelling::write(const Node& node) {
     case Node::Form::operation:
         return write_operation(node);
     case Node::Form::member:
-        return {fmt::format("{} in {{{}}}", write(*operands[0]).within(atom), write_list(operands.subspan(1), ", ")),
-                lowest};
+        return write_member(node);
     case Node::Form::index:
         return {fmt::format("{}[{}]", write(*operands[0]).within(atom), write_list(operands.subspan(1), ", "))};
     case Node::Form::range:
@@ -183,6 +182,20 @@ Spelling::Text Spelling::write(const Node& node) {
     default:
         return {fmt::format("sizeof({})", write_list(operands, ", "))};
     }
+}
+
+/// `in` is missing from the specification's grammar, so a short test of a variable does without it.
+Spelling::Text Spelling::write_member(const Node& node) {
+    const std::string value = write(*node.operands[0]).within(atom);
+    const auto choices = std::span(node.operands).subspan(1);
+    if (node.operands[0]->form != Node::Form::variable || choices.size() > 100) {
+        return {fmt::format("{} in {{{}}}", value, write_list(choices, ", ")), lowest};
+    }
+    std::vector<std::string> tests;
+    for (const Expression& choice : choices) {
+        tests.push_back(fmt::format("{} == {}", value, write(*choice).within(atom)));
+    }
+    return {fmt::format("{}", fmt::join(tests, " || ")), lowest};
 }
 
 std::string Spelling::write_list(std::span<const Expression> nodes, std::string_view separator) {

@@ -50,6 +50,7 @@ private:
 
     Text write(const circuits::Node& node);
     Text write_operation(const circuits::Node& node);
+    Text write_member(const circuits::Node& node);
     std::string write_list(std::span<const circuits::Expression> nodes, std::string_view separator);
     std::string write_selection(const circuits::Selection& selection);
     static Text write_constant(const circuits::Value& value);

@@ -9,7 +9,7 @@ namespace {
 using namespace circuits;
 
 std::string type_text(const Variable& variable) {
-    const std::string element = to_string(Type{variable.type.kind, variable.type.width});
+    std::string element = to_string(Type{variable.type.kind, variable.type.width});
     if (variable.type.rank == 0) {
         return element;
     }

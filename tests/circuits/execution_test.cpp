@@ -76,7 +76,7 @@ TEST_CASE("the calls of defined gates can be observed") {
 
 TEST_CASE("a gate's parameters can be followed back to the inputs") {
     const Circuit circuit = qasm3(R"(input float a; input angle b; qubit[2] q;
-        gate g(w) t { rx(w * w) t; }
+        gate g(w) t { rx(w * angle(w)) t; }
         def half(float v) -> float { return v / 2; }
         float scaled = half(3 * a) + float(2 * b);
         ctrl @ inv @ g(scaled) q[1], q[0];)");
@@ -89,6 +89,14 @@ TEST_CASE("a gate's parameters can be followed back to the inputs") {
     CHECK(derivatives.at("a") == doctest::Approx(1.5));
     CHECK(derivatives.at("b") == doctest::Approx(2));
     CHECK(same(gates::to_operator(execution.action_with(std::vector{0.9}), 2), matrix_of(Circuit(2).crx(-0.9, 1, 0))));
+}
+
+TEST_CASE("a formula does not hide a value that only the hardware knows") {
+    for (const std::string use : {"rx(w) q;", "if (w > 0) { x q; }"}) {
+        const Circuit circuit = qasm3("input float a; qubit q; stretch g; float w = a * (g / 1ns); " + use);
+        Execution execution(circuit, {.bindings = {{"a", 1}}, .keep_formulas = true});
+        CHECK_THROWS_AS(execution.next(), InputError);
+    }
 }
 
 TEST_CASE("analysis is exact where no outcome steers the circuit") {

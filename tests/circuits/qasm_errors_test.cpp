@@ -102,6 +102,7 @@ TEST_CASE("faults in version 3") {
                   {"stretch g; rx(`g / 1ns) q;", "not a number"},
                   {"ctrl(`0) @ x q;", "at least 1"},
                   {"ctrl @ `x q[0];", "with 1 control acts on 2"},
+                  {"gate g(w) a { let b = `a[w > 0]; }", "alias in a gate"},
                   {"`break;", "outside any loop"},
                   {"`return;", "outside any subroutine"},
                   {"if (c == 0) { `qubit r; }", "top level"},

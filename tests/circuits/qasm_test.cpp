@@ -15,7 +15,7 @@ using std::numbers::pi;
 
 /// Also checks that the program means the same once it is written, both as dump() does and with nothing run first.
 Outcomes outcomes(const Circuit& circuit, const Bindings& bindings = {}) {
-    const Outcomes result = outcomes_of(circuit, bindings);
+    Outcomes result = outcomes_of(circuit, bindings);
     for (const std::string& text : {qasm::dump(circuit), qasm::write_version3(*circuits::Program::of(circuit))}) {
         INFO(text);
         CHECK(same(outcomes_of(qasm::parse(text), bindings), result));
@@ -202,7 +202,7 @@ TEST_CASE("floats, complex numbers and durations") {
 TEST_CASE("arrays are indexed, sliced, joined and passed by reference") {
     check_claims(R"(array[int[8], 2, 3] m = {{1, 2, 3}, {4, 5, 6}}; array[int[8], 5] joined = m[1] ++ m[0:1, 0];
         def total(readonly array[int[8], #dim = 1] a) -> int { int sum; for int k in [0:sizeof(a) - 1] { sum += a[k]; } return sum; }
-        def clear(mutable array[int[8], 2] a) { a[0] = 0; a[1][6] = 1; }
+        def clear(mutable array[int[8], 2] a) { const uint last = sizeof(a) - 1; a[0] = 0; a[last][6] = 1; }
         clear(m[0, 1:2]); m[1, 0:1] = m[1, 1:2];)",
                  {"m[-1, -1] == 6", "m[0][2] == 67", "total(joined) == 20", "total(m[1]) == 17", "sizeof(m, 1) == 3"});
 }

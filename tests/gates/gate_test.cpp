@@ -33,6 +33,7 @@ Operator rotation(const Operator& pauli, double angle) {
 Action action_of(const Gate& gate) {
     const auto& [form, angles] = gates::Description::of(gate);
     std::vector<double> values;
+    values.reserve(angles.size());
     for (const Angle& angle : angles) {
         values.push_back(angle.value());
     }
@@ -129,6 +130,7 @@ TEST_CASE("powers are principal") {
     CHECK(same(gates::rxx(2 * pi).power(0.5), i * Operator::identity(2)));
     CHECK(same(gates::rx(2 * pi).power(0.5), i * Operator::identity(1)));
     CHECK(same(gates::h().power(0x1p60), gates::id()));
+    CHECK(same(gates::h().power(63).power(63).power(63).power(63).power(63), gates::h()));
     CHECK(same(gates::ry(0.001).power(1000), gates::ry(1)));
     for (const Gate& gate : {gates::ecr(), gates::swap(), gates::rc3x(), gates::cu(1, 2, 3, 4), gates::fsim(1, 2)}) {
         INFO(gate.name());
