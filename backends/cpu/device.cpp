@@ -37,10 +37,7 @@ public:
         : options_(options), threads_(cpu_threads(options.threads)),
           set_(find_instruction_set(options.instruction_set)) {}
 
-    [[nodiscard]] DeviceInfo info() const override {
-        return {.backend = Backend::cpu,
-                .name = fmt::format("{}, {} thread{}", set_.name, threads_, threads_ == 1 ? "" : "s")};
-    }
+    [[nodiscard]] DeviceInfo info() const override { return {.backend = Backend::cpu, .name = set_.name}; }
 
     [[nodiscard]] std::uint64_t available_memory() const override { return available_host_memory(); }
 

@@ -48,10 +48,27 @@ BitRows to_rows(std::vector<std::uint64_t> indices, std::span<const Mask> source
     return {words, std::move(indices)};
 }
 
-void require_room(std::size_t outcomes, std::size_t columns) {
+void require_room(double outcomes, std::size_t columns) {
     // Generous, as the list is copied while it grows and each outcome becomes a key of text afterwards.
-    const double bytes = static_cast<double>(outcomes) * static_cast<double>(96 + columns);
+    const double bytes = outcomes * static_cast<double>(96 + columns);
     backends::require_host_memory(bytes, "the list of outcomes");
+}
+
+/// A lower bound on the outcomes that one of this probability leaves, once independent qubits have split it.
+double fewest_outcomes(double probability, std::span<const std::array<Complex, 2>> vectors, double cutoff) {
+    std::vector<double> ratios;
+    for (const auto& [zero, one] : vectors) {
+        const double likelier = std::max(std::norm(zero), std::norm(one));
+        probability *= likelier;
+        ratios.push_back(std::min(std::norm(zero), std::norm(one)) / likelier);
+    }
+    std::ranges::sort(ratios, std::greater());
+    double outcomes = probability >= cutoff ? 1 : 0;
+    for (const double ratio : ratios) {
+        probability *= ratio;
+        outcomes *= probability >= cutoff ? 2 : 1;
+    }
+    return outcomes;
 }
 
 /// Splits each outcome by the value of an independent qubit.
@@ -166,17 +183,26 @@ Distribution StateReader::marginal(std::span<const int> qubits, double cutoff) c
                 distribution.probabilities.push_back(probability);
             }
         }
-        require_room(packed.size(), qubits.size());
+        require_room(static_cast<double>(packed.size()), qubits.size());
     }
     std::vector<Mask> sources(qubits.size());
     std::ranges::transform(qubits, sources.begin(), [&](int qubit) { return extract(stored_bit(qubit), kept); });
     distribution.outcomes = to_rows(std::move(packed), sources);
+    std::vector<std::size_t> columns;
+    std::vector<std::array<Complex, 2>> vectors;
     for (std::size_t column = 0; column < qubits.size(); ++column) {
         if (sources[column] == 0 && vector(qubits[column])[1] != 0.0) {
-            state_.context()->poll();
-            require_room(2 * distribution.probabilities.size(), qubits.size());
-            distribution = split(distribution, column, vector(qubits[column]), cutoff);
+            columns.push_back(column);
+            vectors.push_back(vector(qubits[column]));
         }
+    }
+    const auto& probabilities = distribution.probabilities;
+    const double fewest = probabilities.empty() ? 0 : fewest_outcomes(std::ranges::max(probabilities), vectors, cutoff);
+    require_room(fewest, qubits.size());
+    for (std::size_t index = 0; index < columns.size(); ++index) {
+        state_.context()->poll();
+        require_room(2 * static_cast<double>(probabilities.size()), qubits.size());
+        distribution = split(distribution, columns[index], vectors[index], cutoff);
     }
     return distribution;
 }

@@ -8,7 +8,9 @@
 
 #include <doctest/doctest.h>
 
+#include <algorithm>
 #include <map>
+#include <numeric>
 
 namespace kronket::test {
 namespace {
@@ -218,6 +220,17 @@ TEST_CASE("idle qubits take no memory") {
         const auto amplitudes = engine.amplitudes({2, {1 << 3, (1ULL << 62) | (1 << 6), 1 << 3, 0}});
         CHECK(std::abs(amplitudes[0] - 0.5) < tolerance);
         CHECK(amplitudes[1] == 0.0);
+    });
+}
+
+TEST_CASE("a list of outcomes that cannot fit is refused before it is begun") {
+    std::vector<int> qubits(60);
+    std::iota(qubits.begin(), qubits.end(), 0);
+    std::vector<Action> actions;
+    std::ranges::transform(qubits, std::back_inserter(actions), hadamard);
+    on_every_engine(60, actions, [&](sim::Engine& engine, double /*tolerance*/) {
+        CHECK_THROWS_WITH_AS(static_cast<void>(engine.marginal(qubits, 1e-24)), doctest::Contains("EiB"),
+                             ResourceError);
     });
 }
 
