@@ -38,6 +38,9 @@ void read_version_line(Reader& reader) {
 
 void read_file(Reader& reader, const circuits::Sources::File& file) {
     reader.open(file);
+    if (reader.token().kind == Token::Kind::end && file.included_at == 0) {
+        reader.fail(file.start, "there is no program here: the file is empty, or holds only comments");
+    }
     if (reader.at("OPENQASM")) {
         read_version_line(reader);
     } else if (reader.version == 2 && file.included_at == 0) {

@@ -77,6 +77,7 @@ TEST_CASE("faults in version 2") {
                   {"`qubit q;", "needs OpenQASM 3"},
                   {"`OPENQASM 2.0;", "must come first"},
                   {"`/* h r;", "never closed"}});
+    CHECK(error_of("// nothing\n").starts_with("<input>:1:1: error: there is no program here"));
     CHECK(error_of("OPENQASM 4.0;").starts_with("<input>:1:10: error: there is no OpenQASM '4.0'"));
 }
 
