@@ -75,6 +75,10 @@ void add_observable(Request& request, const std::string& text) {
 
 void add_parameter(Request& request, std::string_view text) {
     const auto [name, value] = split_assignment(text);
+    const bool is_whole = value.find_first_not_of("+-0123456789") == std::string_view::npos;
+    if (is_whole && std::abs(to_real(value)) >= 0x1p53) {
+        throw InputError(fmt::format("{} would be rounded: a whole number must be below 2^53", value));
+    }
     if (!request.run.parameters.emplace(name, value == "true" ? 1 : value == "false" ? 0 : to_real(value)).second) {
         throw InputError(fmt::format("'{}' is given twice", name));
     }

@@ -164,7 +164,8 @@ Result run(DevicePool& devices, const Circuit& circuit, const RunOptions& option
     const Path start(circuit, options.parameters, precision, &noise);
     const auto analysis = known != nullptr ? *known : circuits::analyze(circuit, options.parameters);
     InitialState initial(options.initial_state, circuit.num_qubits());
-    Collector collector(circuit, analysis.measures, options, noise, precision);
+    // Without a bit to record them in, measurements would leave only an empty key.
+    Collector collector(circuit, analysis.measures && circuit.num_bits() > 0, options, noise, precision);
     const auto tape = options.gradient ? std::make_unique<GradientTape>(circuit, options.parameters) : nullptr;
 
     const Demand demand = demand_of(circuit, analysis, options);

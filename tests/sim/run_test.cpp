@@ -44,6 +44,8 @@ TEST_CASE("a key holds every register, the last leftmost, however wide") {
 
 TEST_CASE("a circuit that measures nothing is sampled on all its qubits") {
     CHECK(Simulator().run(Circuit(3, 1).x(1), {.shots = 5}).counts.at("010") == 5);
+    const Circuit without_bits = qasm::parse("OPENQASM 3; qubit[2] q; x q[0]; measure q;");
+    CHECK(Simulator().run(without_bits, {.shots = 5}).counts.at("01") == 5);
 }
 
 TEST_CASE("samples and probabilities follow the amplitudes, whatever order the bits are in") {
