@@ -39,7 +39,7 @@ void read_version_line(Reader& reader) {
 void read_file(Reader& reader, const circuits::Sources::File& file) {
     reader.open(file);
     if (reader.token().kind == Token::Kind::end && file.included_at == 0) {
-        reader.fail(file.start, "there is no program here: the file is empty, or holds only comments");
+        reader.fail(file.start, "there is no program here, and so no qubits: the file is empty, or only comments");
     }
     if (reader.at("OPENQASM")) {
         read_version_line(reader);
