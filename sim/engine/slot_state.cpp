@@ -57,6 +57,7 @@ void SlotState::run(OperationQueue::Batch batch) {
     if (batch.operations.empty()) {
         return;
     }
+    stored_norm_.reset();
     auto operations = timed(context_->plan_seconds, [&] {
         fuse_pairs(batch.operations);
         return std::span(batch.operations);
@@ -75,6 +76,7 @@ void SlotState::run(OperationQueue::Batch batch) {
 void SlotState::restart() {
     layout_ = Layout::in_order(min_width_);
     scale_ = 1;
+    stored_norm_.reset();
     if (storage_) {
         write_zero_state();
     }
@@ -105,6 +107,16 @@ void SlotState::assign(SlotState& source) {
     storage().copy_from(source.storage(), source.layout_.width());
     layout_ = source.layout_;
     scale_ = source.scale_;
+    stored_norm_ = source.stored_norm_;
+}
+
+double SlotState::squared_norm() {
+    if (!stored_norm_) {
+        double sum = 0;
+        storage().weights(layout_.width(), 0, 0, {&sum, 1});
+        stored_norm_ = sum;
+    }
+    return *stored_norm_ * std::norm(scale_);
 }
 
 backends::Storage& SlotState::storage() {

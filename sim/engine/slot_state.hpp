@@ -47,6 +47,9 @@ public:
 
     [[nodiscard]] backends::Storage& storage();
 
+    /// Remembered until the stored state changes, so that measuring qubits outside it does not wait for the device.
+    [[nodiscard]] double squared_norm();
+
 private:
     void run_passes(std::span<const Operation> operations);
     void run_wide(backends::WideGate gate);
@@ -59,6 +62,7 @@ private:
     std::unique_ptr<backends::Storage> storage_;
     Layout layout_;
     Complex scale_ = 1;
+    std::optional<double> stored_norm_;
 };
 
 } // namespace kronket::sim

@@ -94,11 +94,12 @@ Distribution split(const Distribution& whole, std::size_t column, const std::arr
 
 std::array<double, 2> StateReader::weights(int qubit) const {
     const Mask stored = stored_bit(qubit);
-    std::array<double, 2> sums{};
-    state_.storage().weights(state_.layout().width(), stored, 0, std::span(sums).first(stored != 0 ? 2 : 1));
     if (stored == 0) {
-        sums = {sums[0] * std::norm(vector(qubit)[0]), sums[0] * std::norm(vector(qubit)[1])};
+        const double total = state_.squared_norm();
+        return {total * std::norm(vector(qubit)[0]), total * std::norm(vector(qubit)[1])};
     }
+    std::array<double, 2> sums{};
+    state_.storage().weights(state_.layout().width(), stored, 0, sums);
     return {sums[0] * std::norm(state_.scale()), sums[1] * std::norm(state_.scale())};
 }
 

@@ -78,8 +78,12 @@ std::vector<PauliTerm> generator(const circuits::Execution& execution, std::vect
                                      text::printable(execution.call().name), value));
     }
     const Operator hermitian = Complex(0, 1) * dot(*derivative, matrix_of(action).adjoint());
-    auto terms = is_rotation ? std::vector<PauliTerm>{{hermitian(0, 0).real(), action.paulis, action.targets}}
-                             : to_terms(hermitian, action.targets);
+    std::vector<PauliTerm> terms;
+    if (is_rotation) {
+        terms.push_back({hermitian(0, 0).real(), action.paulis, action.targets});
+    } else {
+        terms = to_terms(hermitian, action.targets);
+    }
     // Each term costs a sweep of the state, and these are only the differences' rounding.
     std::erase_if(terms, [](const PauliTerm& term) { return std::abs(term.coefficient) < 1e-12; });
     return under_controls(std::move(terms), action.controls);

@@ -79,9 +79,9 @@ TEST_CASE("a pass too long for one launch is split") {
 }
 
 TEST_CASE("more phases than can wait are all applied") {
-    std::vector<Action> actions;
+    std::vector<Action> actions(10);
     for (int qubit = 0; qubit < 10; ++qubit) {
-        actions.push_back(hadamard(qubit));
+        actions[qubit] = hadamard(qubit);
     }
     for (const Action& action : random_actions(10, 12000, 7)) {
         if (action.kind == Action::Kind::diagonal && action.targets.size() < 5) {
