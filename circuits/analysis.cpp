@@ -27,7 +27,6 @@ public:
     void measure(std::span<const int> qubits, bool can_wait) {
         ++result_.gate_counts["measure"];
         touch(qubits);
-        result_.measures = true;
         result_.measures_midway = result_.measures_midway || !can_wait;
         for (const int index : qubits) {
             qubits_[index].is_measured = true;
@@ -205,7 +204,14 @@ Analysis analyze(const Circuit& circuit, const Bindings& bindings) {
     const std::shared_ptr<const Program> program = Program::of(circuit);
     program->require_inputs(bindings);
     auto exact = walk(program, bindings);
-    return exact ? std::move(*exact) : Reading(*program).finish();
+    Analysis analysis = exact ? std::move(*exact) : Reading(*program).finish();
+    // From the text, not the path, so that the meaning of a counts key never depends on an input's value.
+    const auto measures = [](const Block& block) {
+        return std::ranges::count(block.code, Opcode::measure, &Instruction::opcode) > 0;
+    };
+    analysis.measures =
+        measures(program->main) || std::ranges::any_of(program->subroutines, measures, &Subroutine::body);
+    return analysis;
 }
 
 } // namespace kronket::circuits

@@ -48,6 +48,11 @@ TEST_CASE("a circuit that measures nothing is sampled on all its qubits") {
     CHECK(Simulator().run(without_bits, {.shots = 5}).counts.at("01") == 5);
 }
 
+TEST_CASE("a measurement that is not reached still makes the keys bits") {
+    const Circuit circuit = qasm::parse("input bool m; qubit[2] q; bit c; x q[0]; if (m) c = measure q[1];");
+    CHECK(Simulator().run(circuit, {.shots = 5, .parameters = {{"m", 0}}}).counts.at("0") == 5);
+}
+
 TEST_CASE("samples and probabilities follow the amplitudes, whatever order the bits are in") {
     Circuit circuit(7, 7);
     circuit.append(random_circuit(7, 60, 3));
