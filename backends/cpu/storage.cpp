@@ -23,7 +23,9 @@ public:
           workers_(std::move(workers)), pages_(sizeof(Real) << (capacity + 1)),
           state_(static_cast<Real*>(pages_.data())) {
         // Faulting the pages in now spreads them over the threads' memory nodes, and in bulk it is much cheaper.
-        const std::size_t step = std::min(pages_.size(), Pages::huge_page_bytes);
+        // It also starts the threads, for any state of more than one tile.
+        const bool huge = pages_.size() >= Pages::huge_page_bytes;
+        const std::size_t step = huge ? Pages::huge_page_bytes : std::min<std::size_t>(pages_.size(), 1 << 16);
         workers_.run(pages_.size() / step, 8 * step, [&](std::uint64_t page) {
             for (std::size_t offset = 0; offset < step; offset += 4096) {
                 state_[(page * step + offset) / sizeof(Real)] = 0;

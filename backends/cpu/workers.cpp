@@ -71,7 +71,7 @@ void* Workers::scratch(std::size_t bytes) {
     thread_local Pages pages;
     if (pages.size() < bytes) {
         // Within a huge page, a tile's lines fall evenly over L2's sets.
-        pages = Pages(bytes > Pages::huge_page_bytes / 16 ? std::max(bytes, Pages::huge_page_bytes) : bytes);
+        pages = Pages(bytes > Pages::huge_page_bytes / 4 ? std::max(bytes, Pages::huge_page_bytes) : bytes);
     }
     return pages.data();
 }
