@@ -13,7 +13,7 @@ namespace kronket::cli {
 namespace {
 
 // Never destroyed, since a signal can arrive while the program exits.
-const CancellationToken* interrupted = nullptr;
+const CancellationToken* interruption = nullptr;
 volatile std::sig_atomic_t interrupted_status = 0;
 
 void check_written(bool written) {
@@ -24,8 +24,8 @@ void check_written(bool written) {
 
 /// Cancelling lets temporary files be removed. The timer covers what cannot be cancelled, such as a driver's start.
 void on_interrupt(int /*signal*/) {
-    if (!interrupted->cancelled()) {
-        interrupted->cancel();
+    if (!interruption->cancelled()) {
+        interruption->cancel();
         const itimerval grace{.it_interval = {}, .it_value = {.tv_sec = 0, .tv_usec = 400'000}};
         setitimer(ITIMER_REAL, &grace, nullptr);
     }
@@ -60,12 +60,12 @@ void complain(std::string_view severity, std::string_view message) {
 }
 
 CancellationToken cancel_on_interrupt(int status) {
-    interrupted = new CancellationToken();
+    interruption = new CancellationToken();
     interrupted_status = status;
     std::signal(SIGALRM, on_timer);
     std::signal(SIGINT, on_interrupt);
     std::signal(SIGXFSZ, SIG_IGN); // A file past the size limit is then an ordinary failed write.
-    return *interrupted;
+    return *interruption;
 }
 
 } // namespace kronket::cli

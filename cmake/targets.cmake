@@ -5,13 +5,27 @@ function(kronket_configure target)
         CXX_STANDARD 20 CXX_STANDARD_REQUIRED ON CXX_EXTENSIONS OFF
         RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/bin
         LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/lib
-        BUILD_RPATH_USE_ORIGIN ON)
+        BUILD_RPATH_USE_ORIGIN ON UNITY_BUILD_BATCH_SIZE 0)
     target_include_directories(${target} PRIVATE ${PROJECT_SOURCE_DIR})
     target_compile_options(${target} PRIVATE
         "$<$<COMPILE_LANGUAGE:CXX>:-Wall;-Wextra;$<$<BOOL:${KRONKET_WERROR}>:-Werror>>"
         "$<$<COMPILE_LANG_AND_ID:CXX,GNU>:-fno-semantic-interposition>"
+        # GCC takes the files of a unity build for headers.
+        "$<$<AND:$<COMPILE_LANG_AND_ID:CXX,GNU>,$<BOOL:${CMAKE_UNITY_BUILD}>>:-Wno-subobject-linkage>"
         # A project that includes this one may set no build type, and would then get a simulator many times slower.
         "$<$<CONFIG:>:-O3;-DNDEBUG>")
+endfunction()
+
+# Under CMAKE_UNITY_BUILD, compiles each folder of the target as one file, which takes a fraction of the time.
+function(kronket_unite_folders target)
+    set_target_properties(${target} PROPERTIES UNITY_BUILD_MODE GROUP)
+    get_target_property(sources ${target} SOURCES)
+    foreach(source IN LISTS sources)
+        cmake_path(GET source PARENT_PATH folder)
+        cmake_path(RELATIVE_PATH folder BASE_DIRECTORY ${PROJECT_SOURCE_DIR})
+        string(MAKE_C_IDENTIFIER ${folder} group)
+        set_source_files_properties(${source} PROPERTIES UNITY_GROUP ${group})
+    endforeach()
 endfunction()
 
 # Makes this folder's include/kronket/*.hpp part of the public interface.
@@ -24,7 +38,7 @@ endfunction()
 function(kronket_add_module name)
     add_library(kronket-${name} SHARED ${ARGN})
     kronket_configure(kronket-${name})
-    target_link_libraries(kronket-${name} PRIVATE kronket fmt::fmt-header-only)
+    target_link_libraries(kronket-${name} PRIVATE kronket fmt::fmt)
     set_property(TARGET kronket APPEND PROPERTY KRONKET_MODULES kronket-${name})
 endfunction()
 
@@ -33,11 +47,16 @@ function(kronket_embed target)
     foreach(file IN LISTS ARGN)
         cmake_path(ABSOLUTE_PATH file NORMALIZE)
         cmake_path(GET file FILENAME name)
-        set(header ${CMAKE_CURRENT_BINARY_DIR}/embedded/${name}.hpp)
-        add_custom_command(OUTPUT ${header}
-            COMMAND ${CMAKE_COMMAND} -DINPUT=${file} -DOUTPUT=${header} -P ${PROJECT_SOURCE_DIR}/cmake/embed.cmake
-            DEPENDS ${file} ${PROJECT_SOURCE_DIR}/cmake/embed.cmake VERBATIM)
-        target_sources(${target} PRIVATE ${header})
+        string(MAKE_C_IDENTIFIER ${name} identifier)
+        file(READ ${file} text)
+        file(CONFIGURE OUTPUT embedded/${name}.hpp @ONLY CONTENT [[
+#pragma once
+#include <string_view>
+namespace kronket::embedded {
+inline constexpr std::string_view @identifier@ = R"embedded(@text@)embedded";
+}
+]])
+        set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${file})
     endforeach()
     target_include_directories(${target} SYSTEM PRIVATE ${CMAKE_CURRENT_BINARY_DIR})
 endfunction()

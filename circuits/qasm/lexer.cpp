@@ -9,8 +9,6 @@
 namespace kronket::qasm {
 namespace {
 
-using Kind = Token::Kind;
-
 bool is_digit(char c, int base = 10) {
     const char letter = text::lower(c);
     return (c >= '0' && c < '0' + std::min(base, 10)) || (base == 16 && letter >= 'a' && letter <= 'f');
@@ -44,7 +42,7 @@ bool is_wide_letter(char32_t code) {
 Token Lexer::next() {
     const bool is_closed = skip_space();
     const std::size_t first = position_;
-    const Kind kind = is_closed ? scan() : Kind::open_comment;
+    const Token::Kind kind = is_closed ? scan() : Token::Kind::open_comment;
     return {kind, text_.substr(first, position_ - first), start_ + static_cast<Location>(first)};
 }
 
@@ -102,10 +100,10 @@ void Lexer::skip_digits(int base) {
     }
 }
 
-Kind Lexer::scan() {
+Token::Kind Lexer::scan() {
     const char c = at(0);
     if (position_ == text_.size()) {
-        return Kind::end;
+        return Token::Kind::end;
     }
     if (skip_letter()) {
         do {
@@ -113,7 +111,7 @@ Kind Lexer::scan() {
                 ++position_;
             }
         } while (skip_letter());
-        return Kind::name;
+        return Token::Kind::name;
     }
     if (is_digit(c) || (c == '.' && is_digit(at(1)))) {
         return scan_number();
@@ -121,45 +119,45 @@ Kind Lexer::scan() {
     if (c == '$' && is_digit(at(1))) {
         ++position_;
         skip_digits(10);
-        return Kind::physical;
+        return Token::Kind::physical;
     }
     if (c == '"' || c == '\'') {
         const std::array stops = {c, '\r', '\n'};
         position_ = std::min(text_.find_first_of(stops.data(), position_ + 1, stops.size()), text_.size());
         if (at(0) != c) {
-            return Kind::open_string;
+            return Token::Kind::open_string;
         }
         ++position_;
-        return Kind::string;
+        return Token::Kind::string;
     }
     return scan_symbol();
 }
 
-Kind Lexer::scan_number() {
+Token::Kind Lexer::scan_number() {
     const char prefix = at(0) == '0' ? text::lower(at(1)) : '\0';
     const int base = prefix == 'x' ? 16 : prefix == 'o' ? 8 : prefix == 'b' ? 2 : 10;
     if (base != 10 && is_digit(at(2), base)) {
         position_ += 2;
         skip_digits(base);
-        return Kind::integer;
+        return Token::Kind::integer;
     }
-    Kind kind = Kind::integer;
+    Token::Kind kind = Token::Kind::integer;
     skip_digits(10);
     if (at(0) == '.') {
-        kind = Kind::real;
+        kind = Token::Kind::real;
         ++position_;
         skip_digits(10);
     }
     if (const std::size_t digits = at(1) == '+' || at(1) == '-' ? 2 : 1;
         text::lower(at(0)) == 'e' && is_digit(at(digits))) {
-        kind = Kind::real;
+        kind = Token::Kind::real;
         position_ += digits;
         skip_digits(10);
     }
     return kind;
 }
 
-Kind Lexer::scan_symbol() {
+Token::Kind Lexer::scan_symbol() {
     const char c = at(0);
     switch (c) {
     case '(':
@@ -175,14 +173,14 @@ Kind Lexer::scan_symbol() {
     case '#':
     case '~':
         ++position_;
-        return Kind::symbol;
+        return Token::Kind::symbol;
     default:
         break;
     }
     if (std::string_view("+-*/%&|^<>=!").find(c) == std::string_view::npos) {
         char32_t code = 0;
         position_ += std::max<std::size_t>(text::first_character(text_.substr(position_), code), 1);
-        return Kind::bad_character;
+        return Token::Kind::bad_character;
     }
     const bool is_doubled = at(1) == c && std::string_view("*<>&|+").find(c) != std::string_view::npos;
     const bool is_arrow = c == '-' && at(1) == '>';
@@ -190,13 +188,13 @@ Kind Lexer::scan_symbol() {
     if (at(0) == '=' && !is_arrow && (!is_doubled || c == '*' || c == '<' || c == '>')) {
         ++position_;
     }
-    return Kind::symbol;
+    return Token::Kind::symbol;
 }
 
 bool is_name(std::string_view text) {
     const circuits::Sources::File file{.name = {}, .text = std::string(text)};
     const Token token = Lexer(file, true).next();
-    return token.kind == Kind::name && token.text.size() == text.size();
+    return token.kind == Token::Kind::name && token.text.size() == text.size();
 }
 
 } // namespace kronket::qasm

@@ -16,7 +16,7 @@ struct Shape {
     std::size_t columns;
 };
 
-constexpr std::array<Shape, 10> shapes = {{{1, 1, 1},
+constexpr std::array<Shape, 10> product_shapes = {{{1, 1, 1},
                                            {2, 2, 2},
                                            {4, 4, 4},
                                            {0, 3, 2},
@@ -31,7 +31,7 @@ constexpr std::array<Shape, 10> shapes = {{{1, 1, 1},
 
 TEST_CASE_TEMPLATE("dot takes any shape", T, KRONKET_NUMBERS) {
     for_each_device<T>([](const Device& device) {
-        for (const Shape shape : shapes) {
+        for (const Shape shape : product_shapes) {
             INFO(shape.rows, " by ", shape.depth, " by ", shape.columns);
             const auto a = random_values<T>(shape.rows * shape.depth, 1);
             const auto b = random_values<T>(shape.depth * shape.columns, 2);
@@ -129,7 +129,7 @@ TEST_CASE_TEMPLATE("integer products wrap modulo 2^32", T, std::int8_t, std::int
     for_each_device<T>([&](const Device& device) {
         std::mt19937 random(5);
         const auto any = [&] { return static_cast<T>(random()); };
-        for (const Shape shape : shapes) {
+        for (const Shape shape : product_shapes) {
             check(device, shape, any);
         }
         check(device, {5, 3001, 6}, any);
