@@ -7,6 +7,8 @@
 
 #include <fmt/format.h>
 
+#include <algorithm>
+
 namespace kronket::qasm {
 namespace {
 
@@ -24,12 +26,36 @@ std::string describe_bad_character(std::string_view character) {
     return fmt::format("unexpected character {} (U+{:04X})", text::quote(character), static_cast<unsigned>(code));
 }
 
+/// A definition whose body is one call of `gate`.
+circuits::Callee define_given_gate(const std::string& name, const Gate& gate) {
+    const auto& [form, angles] = gates::Description::of(gate);
+    if (form.num_qubits() == 0 || std::ranges::any_of(angles, &Angle::is_symbolic)) {
+        throw InputError(
+            fmt::format("the gate given as {} must act on a qubit and have no symbolic parameter", text::quote(name)));
+    }
+    auto definition = std::make_shared<circuits::Definition>();
+    definition->name = name;
+    definition->num_qubits = form.num_qubits();
+    circuits::Block& body = definition->body;
+    std::vector<Operand> values;
+    values.reserve(angles.size());
+    for (const Angle& angle : angles) {
+        values.push_back(body.add(angle));
+    }
+    const std::vector<int> operands = Register{.size = form.num_qubits()};
+    body.add_gate(body.intern({form}), values, operands, 0);
+    return {{.name = name, .own_qubits = form.num_qubits()}, std::move(definition)};
+}
+
 } // namespace
 
 Reader::Reader(const Options& options, int version, std::shared_ptr<circuits::Sources> sources)
     : options(options), version(version), sources(std::move(sources)), budget(options.limits), body{&program.main},
       gates(version, options.strict) {
     program.limits = options.limits;
+    for (const auto& [name, gate] : options.gates) {
+        gates.define(name, {define_given_gate(name, gate)});
+    }
 }
 
 void Reader::open(const circuits::Sources::File& file) {

@@ -245,6 +245,18 @@ TEST_CASE("inputs of every type are bound without parsing again") {
     CHECK(same(matrix_of(array, {{"w[0]", 0.1}, {"w[1]", 0.2}}), gates::rx(0.3)));
 }
 
+TEST_CASE("the text calls the gates of its options as its own") {
+    const Gate mix = gates::unitary(dot(gates::cx(), kron(gates::t(), gates::h())));
+    const qasm::Options options{.gates = {{"mix", mix}, {"h", gates::rx(0.3).controlled()}}};
+    const Circuit circuit = qasm3("qubit[3] q; inv @ ctrl @ mix q[1], q[2], q[0]; h q[0], q[1];", options);
+    const Circuit expected = Circuit(3).apply(mix.inverse().controlled(), {1, 2, 0}).crx(0.3, 0, 1);
+    CHECK(same(matrix_of(circuit), matrix_of(expected)));
+    CHECK(same(matrix_of(qasm::parse(qasm::dump(circuit))), matrix_of(expected)));
+    CHECK_THROWS_WITH_AS((void)qasm3("gate mix a {}", options), doctest::Contains("already defined"), InputError);
+    CHECK_THROWS_WITH_AS((void)qasm3("", {.gates = {{"turn", gates::rx(Parameter("t"))}}}),
+                         doctest::Contains("no symbolic parameter"), InputError);
+}
+
 TEST_CASE("pragmas, annotations and timing change nothing") {
     const Circuit circuit = qasm3("#pragma anything 'at all\npragma x q;\nqubit q;\n@note x q; \"\nh q;\n"
                                   "delay[durationof({x q;}) + 3dt] q; delay[1ms]; barrier; nop q; ctrl@gphase(0) q;");

@@ -5,6 +5,7 @@
 
 #include <filesystem>
 #include <iosfwd>
+#include <map>
 #include <string>
 #include <string_view>
 
@@ -15,6 +16,9 @@ struct Options {
     bool allow_includes = true; ///< If false, no other file is opened; the built-in libraries still work.
     Limits limits = {};
     std::string name = {}; ///< What errors call the text. Its includes are found beside this path.
+
+    /// Gates that the text may call by these names, as if it had defined them. None may have a symbolic parameter.
+    std::map<std::string, Gate> gates = {};
 };
 
 /// The text is UTF-8, or UTF-16 with a byte order mark.
