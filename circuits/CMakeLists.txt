@@ -4,3 +4,4 @@ target_sources(kronket PRIVATE
     interpreter.cpp invocation.cpp library.cpp operations.cpp program.cpp rewriting.cpp selection.cpp sources.cpp
     to_operator.cpp unfolding.cpp value.cpp)
 add_subdirectory(qasm)
+add_subdirectory(drawing)

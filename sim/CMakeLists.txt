@@ -11,3 +11,4 @@ target_sources(kronket PRIVATE
     observables/generator.cpp observables/gradient.cpp observables/pauli_terms.cpp)
 add_subdirectory(engine)
 add_subdirectory(analysis)
+add_subdirectory(plots)

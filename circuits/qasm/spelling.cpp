@@ -89,8 +89,9 @@ std::pair<const Selection*, const Value*> as_equality(const Node& node) {
     return {a.value.selection.get(), &b.value};
 }
 
-Spelling::Spelling(const Program& program, int version)
-    : version_(version), qubit_registers_(program.qubit_registers), bit_registers_(program.bit_registers) {
+Spelling::Spelling(const Program& program, int version, Names names)
+    : version_(version), names_(names), qubit_registers_(program.qubit_registers),
+      bit_registers_(program.bit_registers) {
     for (const std::string& name : program.inputs) {
         inputs_[name] = claim(name);
     }
@@ -105,6 +106,9 @@ Spelling::Spelling(const Program& program, int version)
 }
 
 std::string Spelling::claim(std::string_view wanted) {
+    if (names_ == Names::as_given) {
+        return std::string(wanted);
+    }
     const std::string stem = sanitized(wanted, version_);
     std::string name = stem;
     while (is_reserved(name, version_) || !taken_.insert(name).second) {
@@ -255,6 +259,9 @@ std::string Spelling::write_selection(const Selection& selection) {
     }
     if (parts.size() == 1) {
         return parts[0];
+    }
+    if (names_ == Names::as_given) {
+        return fmt::format("({})", fmt::join(parts, " ++ "));
     }
     const auto [alias, is_new] = aliases_.try_emplace(fmt::format("{}", fmt::join(parts, " ++ ")));
     if (is_new) {

@@ -12,7 +12,10 @@ namespace kronket::qasm {
 
 class Spelling {
 public:
-    Spelling(const circuits::Program& program, int version);
+    /// A diagram keeps names as they were given, though they may then clash or be invalid.
+    enum class Names { valid, as_given };
+
+    Spelling(const circuits::Program& program, int version, Names names = Names::valid);
 
     [[nodiscard]] int version() const { return version_; }
 
@@ -56,6 +59,7 @@ private:
     static Text write_constant(const circuits::Value& value);
 
     int version_;
+    Names names_;
     std::set<std::string, std::less<>> taken_;
     std::map<std::string, int, std::less<>> suffixes_;
     std::map<std::string, std::string, std::less<>> locals_;

@@ -6,8 +6,10 @@
 #include <kronket/circuit.hpp>
 #include <kronket/compute.hpp>
 #include <kronket/device_operator.hpp>
+#include <kronket/drawing.hpp>
 #include <kronket/error.hpp>
 #include <kronket/library.hpp>
+#include <kronket/plot.hpp>
 #include <kronket/qasm.hpp>
 #include <kronket/simulator.hpp>
 #include <kronket/version.hpp>

@@ -1,0 +1,103 @@
+// Widths from the C library's table, whatever the program's locale.
+#include "circuits/drawing/labels.hpp"
+
+#include "gates/text.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <charconv>
+#include <clocale>
+#include <cwchar>
+#include <vector>
+
+namespace kronket::drawing {
+namespace {
+
+struct Glyph {
+    std::string_view bytes;
+    int width = 1;
+};
+
+int cells_for(char32_t code) {
+    static const locale_t unicode = newlocale(LC_CTYPE_MASK, "C.UTF-8", locale_t{});
+    if (code < 0x80 || unicode == locale_t{}) {
+        return 1;
+    }
+    const locale_t previous = uselocale(unicode);
+    const int cells = wcwidth(static_cast<wchar_t>(code));
+    uselocale(previous);
+    return cells < 0 ? 1 : cells;
+}
+
+std::vector<Glyph> glyphs_of(std::string_view text) {
+    std::vector<Glyph> glyphs;
+    while (!text.empty()) {
+        char32_t code = 0;
+        const std::size_t length = std::max<std::size_t>(text::first_character(text, code), 1);
+        glyphs.push_back({text.substr(0, length), cells_for(code)});
+        text.remove_prefix(length);
+    }
+    return glyphs;
+}
+
+bool continues_word(char byte) {
+    const char letter = text::lower(byte);
+    return (letter >= 'a' && letter <= 'z') || (byte >= '0' && byte <= '9') || byte == '_' || (byte & 0x80) != 0;
+}
+
+} // namespace
+
+int width_of(std::string_view text) {
+    int width = 0;
+    for (const Glyph& glyph : glyphs_of(text)) {
+        width += glyph.width;
+    }
+    return width;
+}
+
+std::string shorten(std::string_view text, int width) {
+    std::string whole = text::printable(text);
+    std::ranges::replace(whole, '\t', ' ');
+    if (width_of(whole) <= width) {
+        return whole;
+    }
+    const std::vector<Glyph> glyphs = glyphs_of(whole);
+    int room = width - 1;
+    std::string tail;
+    for (auto glyph = glyphs.rbegin(); room - glyph->width >= width / 2; ++glyph) {
+        room -= glyph->width;
+        tail.insert(0, glyph->bytes);
+    }
+    std::string head;
+    for (auto glyph = glyphs.begin(); glyph->width <= room; ++glyph) {
+        room -= glyph->width;
+        head += glyph->bytes;
+    }
+    return fmt::format("{}…{}", head, tail);
+}
+
+std::string abbreviate(std::string_view expression) {
+    std::string result;
+    while (!expression.empty()) {
+        const auto word_end = std::ranges::find_if_not(expression, continues_word);
+        std::size_t length = std::max<std::size_t>(word_end - expression.begin(), 1);
+        const std::string_view word = expression.substr(0, length);
+        if (word[0] >= '0' && word[0] <= '9' && expression.substr(length).starts_with('.')) {
+            double number = 0;
+            const char* first = expression.data();
+            length = std::from_chars(first, first + expression.size(), number).ptr - first;
+            result += fmt::format("{:.4g}", number);
+        } else if (word == "pi") {
+            // Only a multiple of pi has a product without spaces.
+            result.resize(result.size() - (result.ends_with('*') ? 1 : 0));
+            result += "π";
+        } else {
+            result += word;
+        }
+        expression.remove_prefix(length);
+    }
+    return result;
+}
+
+} // namespace kronket::drawing

@@ -1,0 +1,1 @@
+target_sources(kronket PRIVATE curves.cpp figure.cpp histogram.cpp)
