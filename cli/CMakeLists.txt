@@ -1,6 +1,14 @@
-add_executable(kronket-cli arguments.cpp console.cpp json_report.cpp main.cpp text_report.cpp values.cpp)
+add_executable(kronket-cli arguments.cpp completion.cpp console.cpp json_report.cpp main.cpp pictures.cpp
+    progress_bar.cpp terminal.cpp text_report.cpp values.cpp)
 kronket_configure(kronket-cli)
 set_target_properties(kronket-cli PROPERTIES OUTPUT_NAME kronket)
 target_link_libraries(kronket-cli PRIVATE kronket CLI11::CLI11 fmt::fmt nlohmann_json::nlohmann_json)
 # Optimising CLI11 would take longer than the rest of the front end, for a parse that takes under a millisecond.
 set_source_files_properties(arguments.cpp PROPERTIES COMPILE_OPTIONS -O0)
+
+if(KRONKET_INSTALL AND NOT CMAKE_CROSSCOMPILING)
+    add_custom_command(TARGET kronket-cli POST_BUILD
+        COMMAND kronket-cli completion bash > kronket.bash
+        COMMAND kronket-cli completion zsh > kronket.zsh
+        BYPRODUCTS kronket.bash kronket.zsh VERBATIM)
+endif()

@@ -1,9 +1,11 @@
 // The commands and their options.
+#include "cli/completion.hpp"
 #include "cli/values.hpp"
 
 #include <kronket/version.hpp>
 
 #include <CLI/CLI.hpp>
+#include <climits>
 #include <fmt/format.h>
 
 namespace kronket::cli {
@@ -32,15 +34,15 @@ void add_value(CLI::App& command, const std::string& name, const std::string& pl
         ->multi_option_policy(use == Use::once ? CLI::MultiOptionPolicy::Throw : CLI::MultiOptionPolicy::TakeAll);
 }
 
-template <typename Enum>
-void add_choice(CLI::App& command, const std::string& name, const std::string& help, Enum& target,
-                const std::vector<std::pair<std::string, Enum>>& choices) {
+template <typename Choice>
+void add_choice(CLI::App& command, const std::string& name, const std::string& help, Choice& target,
+                const std::vector<std::pair<std::string, Choice>>& choices) {
     std::string names;
     for (const auto& choice : choices) {
         names += (names.empty() ? "" : "|") + choice.first;
     }
     add_value(command, name, names, help, [&target, names, choices](const std::string& value) {
-        const auto found = std::ranges::find(choices, value, &std::pair<std::string, Enum>::first);
+        const auto found = std::ranges::find(choices, value, &std::pair<std::string, Choice>::first);
         if (found == choices.end()) {
             throw InputError(fmt::format("expected one of {}, not '{}'", names, value));
         }
@@ -80,7 +82,22 @@ CLI::App& add_circuit_command(CLI::App& app, Request& request, Command which, co
     CLI::App& command = add_command(app, request, which, name, help);
     command.add_option("FILE", request.file, "An OpenQASM 2 or 3 file, or - for standard input")
         ->required()
-        ->type_name("");
+        ->type_name("F.qasm");
+    add_value(command, "--param", "NAME=VALUE", "Bind an OpenQASM 3 input; repeatable",
+              std::bind_front(add_parameter, std::ref(request)), Use::repeatable);
+    command.add_flag("--qasm-strict", request.reading.strict, "Accept only what the OpenQASM specifications allow");
+    command.add_flag_callback(
+        "--no-includes", [&request] { request.reading.allow_includes = false; },
+        "Open no file that the circuit includes");
+    add_value(command, "--limit", "NAME=N", "Change a limit; repeatable. The names: " + limit_names(),
+              std::bind_front(set_limit, std::ref(request)), Use::repeatable);
+    return command;
+}
+
+/// And those of every command that needs a device for it.
+CLI::App& add_device_command(CLI::App& app, Request& request, Command which, const std::string& name,
+                             const std::string& help) {
+    CLI::App& command = add_circuit_command(app, request, which, name, help);
     auto& simulator = request.simulator;
     add_choice(command, "--backend", "Where to simulate; auto, the default, picks by the circuit's size",
                simulator.backend,
@@ -93,15 +110,12 @@ CLI::App& add_circuit_command(CLI::App& app, Request& request, Command which, co
     add_whole(command, "--threads", "How many CPU threads (default: all)", simulator.threads);
     add_choice(command, "--precision", "complex64 or, by default, complex128", simulator.precision,
                {{"single", Precision::single}, {"double", Precision::double_}});
-    add_value(command, "--param", "NAME=VALUE", "Bind an OpenQASM 3 input; repeatable",
-              std::bind_front(add_parameter, std::ref(request)), Use::repeatable);
-    command.add_flag("--qasm-strict", request.reading.strict, "Accept only what the OpenQASM specifications allow");
-    command.add_flag_callback(
-        "--no-includes", [&request] { request.reading.allow_includes = false; },
-        "Open no file that the circuit includes");
-    add_value(command, "--limit", "NAME=N", "Change a limit; repeatable. The names: " + limit_names(),
-              std::bind_front(set_limit, std::ref(request)), Use::repeatable);
     return command;
+}
+
+void add_picture(CLI::App& command, const std::string& name, const std::string& help, Request& request) {
+    add_value(command, name, "F.svg", help,
+              [&request](const std::string& value) { request.picture = to_svg_path(value); });
 }
 
 void add_seed(CLI::App& command, Request& request) {
@@ -110,7 +124,7 @@ void add_seed(CLI::App& command, Request& request) {
 }
 
 void add_run(CLI::App& app, Request& request) {
-    CLI::App& command = add_circuit_command(app, request, Command::run, "run", "Simulate a circuit");
+    CLI::App& command = add_device_command(app, request, Command::run, "run", "Simulate a circuit");
     RunOptions& run = request.run;
     add_whole(command, "--shots", "How many samples (default: 1024); 0 takes none", run.shots);
     add_seed(command, request);
@@ -128,11 +142,12 @@ void add_run(CLI::App& app, Request& request) {
                {{"statevector", Method::statevector}, {"density", Method::density}});
     add_path(command, "--initial-state", "F.npy", "Start from this NumPy vector", run.initial_state);
     add_path(command, "--save-state", "F.npy", "Save the state just before the final measurements", run.save_state);
+    add_picture(command, "--plot", "Also save the histogram, or the curves of a sweep, as a picture", request);
 }
 
 void add_validate(CLI::App& app, Request& request) {
-    CLI::App& command = add_circuit_command(app, request, Command::validate, "validate",
-                                            "Compare a back end's state with the Eigen reference's");
+    CLI::App& command = add_device_command(app, request, Command::validate, "validate",
+                                           "Compare a back end's state with the Eigen reference's");
     add_seed(command, request);
     add_value(command, "--tolerance", "X", "Exit with 1 past this distance (default: 1e-10; single: 1e-4)",
               [&request](const std::string& value) {
@@ -141,6 +156,38 @@ void add_validate(CLI::App& app, Request& request) {
                       throw InputError("a distance cannot be negative");
                   }
               });
+}
+
+void add_draw(CLI::App& app, Request& request) {
+    CLI::App& command = add_circuit_command(app, request, Command::draw, "draw", "Draw a circuit as text or as SVG");
+    add_picture(command, "--svg", "Save it as a picture instead of printing it", request);
+    add_value(command, "--width", "N", "Fold it to so many characters (default: the terminal's); 0 never folds",
+              [&request](const std::string& value) { request.width = static_cast<int>(to_whole(value, INT_MAX)); });
+    add_whole(command, "--max-operations", "Stop after so many (default: 10000)", request.drawing.max_operations);
+    add_whole(command, "--max-qubits", "Stop before using more (default: 1000)", request.drawing.max_qubits);
+}
+
+CommandSummary summary_of(const CLI::App& command) {
+    CommandSummary summary{command.get_name(), command.get_description()};
+    for (const CLI::Option* option : command.get_options()) {
+        const bool is_flag = option->get_items_expected_max() == 0;
+        summary.arguments.push_back({option->get_positional() ? "" : option->get_name(),
+                                     is_flag ? "" : option->get_type_name(), option->get_description(),
+                                     option->get_multi_option_policy() == CLI::MultiOptionPolicy::TakeAll});
+    }
+    for (const CLI::App* inner : command.get_subcommands({})) {
+        summary.commands.push_back(summary_of(*inner));
+    }
+    return summary;
+}
+
+void add_completion(CLI::App& app, Request& request) {
+    using Script = std::string (*)(const CommandSummary&);
+    CLI::App& command = *app.add_subcommand("completion", "Print a script that completes this command in a shell");
+    const auto script = std::make_shared<Script>();
+    add_choice<Script>(command, "SHELL", "Which shell", *script, {{"bash", bash_completion}, {"zsh", zsh_completion}});
+    command.get_option("SHELL")->required();
+    command.callback([&app, &request, script] { request.text = (*script)(summary_of(app)); });
 }
 
 } // namespace
@@ -153,10 +200,12 @@ Request parse_arguments(int count, const char* const* arguments) {
     app.footer("`kronket COMMAND --help` lists a command's options.");
     add_run(app, request);
     add_validate(app, request);
-    add_path(add_circuit_command(app, request, Command::unitary, "unitary", "Compute a circuit's matrix"), "--save",
+    add_path(add_device_command(app, request, Command::unitary, "unitary", "Compute a circuit's matrix"), "--save",
              "F.npy", "Save it as a NumPy matrix instead of printing it", request.save);
-    add_circuit_command(app, request, Command::info, "info", "Describe a circuit and its plan, without simulating");
+    add_draw(app, request);
+    add_device_command(app, request, Command::info, "info", "Describe a circuit and its plan, without simulating");
     add_command(app, request, Command::devices, "devices", "List the devices that work here, and why others do not");
+    add_completion(app, request);
     for (CLI::App* command : app.get_subcommands({})) {
         command->footer("");
     }

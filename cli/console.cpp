@@ -1,6 +1,7 @@
 // Checked writes, safe messages and the signal handlers.
 #include "cli/console.hpp"
 
+#include "cli/terminal.hpp"
 #include "gates/text.hpp"
 
 #include <csignal>
@@ -56,6 +57,9 @@ void complain(std::string_view severity, std::string_view message) {
         start = end + 1;
     }
     safe += safe.ends_with('\n') ? "" : "\n";
+    const std::string label = fmt::format("{}:", severity);
+    const std::size_t place = has_place ? safe.find(": " + label) + 2 : 0;
+    safe.replace(place, label.size(), styled(Stream::errors, severity == "error" ? Style::red : Style::yellow, label));
     std::fputs(safe.c_str(), stderr);
 }
 

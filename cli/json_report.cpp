@@ -103,6 +103,15 @@ public:
         object.close(circuit.warnings());
     }
 
+    void diagram(const std::string& text, const Circuit& circuit) override {
+        Object object;
+        object.field("qubits", circuit.num_qubits());
+        if (!text.empty()) {
+            object.field("diagram", text);
+        }
+        object.close(circuit.warnings());
+    }
+
     void info(const CircuitInfo& info, const Circuit& circuit) override {
         Object object;
         object.field("qubits", info.num_qubits)

@@ -1,5 +1,7 @@
 // The kronket command: carries out a request, and turns each kind of error into its exit status.
 #include "cli/console.hpp"
+#include "cli/pictures.hpp"
+#include "cli/progress_bar.hpp"
 #include "cli/report.hpp"
 
 #include <kronket/kronket.hpp>
@@ -34,9 +36,11 @@ void run(const Request& request, const Simulator& simulator, Report& report) {
     const auto start = Clock::now();
     const Circuit circuit = read_circuit(request);
     const double parse_seconds = seconds_since(start);
+    check_plot(request);
     if (request.sweep.empty()) {
         const Result result = simulator.run(circuit, request.run);
         report.run(result, {nullptr, parse_seconds, seconds_since(start)});
+        save_plot(request, result);
         return;
     }
     const auto rows = load_sweep(request.sweep);
@@ -45,12 +49,14 @@ void run(const Request& request, const Simulator& simulator, Report& report) {
     for (std::size_t row = 0; row < rows.size(); ++row) {
         report.run(results[row], {&rows[row], parse_seconds, total_seconds});
     }
+    save_plot(request, rows, results);
 }
 
 Status carry_out(const Request& request) {
     const auto report = request.json ? make_json_report(request) : make_text_report(request);
     const Simulator simulator(request.simulator);
-    const SimulateOptions one_branch{request.run.seed, request.run.parameters, request.run.cancellation};
+    const SimulateOptions one_branch{request.run.seed, request.run.parameters, request.run.cancellation,
+                                     request.run.progress};
     switch (request.command) {
     case Command::run:
         run(request, simulator, *report);
@@ -69,6 +75,11 @@ Status carry_out(const Request& request) {
             save_matrix(matrix, request.save);
         }
         report->unitary(matrix, circuit);
+        break;
+    }
+    case Command::draw: {
+        const Circuit circuit = read_circuit(request);
+        report->diagram(draw(request, circuit), circuit);
         break;
     }
     case Command::info: {
@@ -95,7 +106,9 @@ Status main(int count, const char* const* arguments) {
     const CancellationToken cancellation = cancel_on_interrupt(interrupted);
     try {
         Request request = parse_arguments(count, arguments);
+        ProgressBar bar;
         request.run.cancellation = cancellation;
+        request.run.progress = bar.callback();
         const Status status = carry_out(request);
         flush();
         return cancellation.cancelled() ? interrupted : status;

@@ -24,6 +24,8 @@ public:
     virtual void run(const Result& result, const RunContext& context) = 0;
     virtual void validation(const Validation& validation, const Circuit& circuit) = 0;
     virtual void unitary(const Operator& matrix, const Circuit& circuit) = 0;
+    /// `text` is empty if the diagram went to a file.
+    virtual void diagram(const std::string& text, const Circuit& circuit) = 0;
     virtual void info(const CircuitInfo& info, const Circuit& circuit) = 0;
     virtual void devices(const std::vector<BackendInfo>& backends) = 0;
 };

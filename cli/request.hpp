@@ -1,16 +1,17 @@
 // What the command line asks for.
 #pragma once
 
+#include <kronket/drawing.hpp>
 #include <kronket/options.hpp>
 #include <kronket/qasm.hpp>
 
 namespace kronket::cli {
 
-enum class Command { run, validate, unitary, info, devices, print };
+enum class Command { run, validate, unitary, draw, info, devices, print };
 
 struct Request {
     Command command = Command::print;
-    std::string text; ///< For `print`: the help or the version.
+    std::string text; ///< For `print`: the help, the version or a completion script.
     std::string file; ///< "-" is standard input.
     bool json = false;
     qasm::Options reading;
@@ -20,6 +21,9 @@ struct Request {
     std::string sweep;
     std::optional<double> tolerance;
     std::string save;
+    std::string picture; ///< The SVG file to write.
+    DrawOptions drawing;
+    std::optional<int> width;
 };
 
 /// Also reads the observable and noise files.

@@ -1,11 +1,13 @@
 // Findings as a person reads them. Warnings go to standard error.
 #include "cli/console.hpp"
 #include "cli/report.hpp"
+#include "cli/terminal.hpp"
 
 #include "backends/memory.hpp"
 #include "gates/text.hpp"
 
 #include <algorithm>
+#include <climits>
 #include <cmath>
 #include <fmt/format.h>
 #include <set>
@@ -20,7 +22,7 @@ void line(fmt::format_string<Arguments...> format, Arguments&&... arguments) {
 }
 
 void heading(std::string_view title) {
-    print(fmt::format("\n{}\n", title));
+    print(fmt::format("\n{}\n", styled(Stream::output, Style::bold, title)));
 }
 
 std::string place(int num_qubits, const DeviceInfo& device, Precision precision) {
@@ -28,21 +30,28 @@ std::string place(int num_qubits, const DeviceInfo& device, Precision precision)
                        device.name, to_string(precision));
 }
 
+double share(std::int64_t part, std::int64_t whole) {
+    return static_cast<double>(part) / static_cast<double>(whole);
+}
+
 void histogram(const Counts& counts, std::int64_t shots) {
     constexpr std::size_t most_rows = 32;
-    constexpr double longest_bar = 40;
     auto rows = counts.likeliest(most_rows);
     const std::int64_t highest = rows.front().second;
     std::ranges::sort(rows);
     heading(text::count(shots, "shot"));
+    const auto figures = [&](const auto& row) {
+        return fmt::format("  {}  {:>{}}  {:5.1f}%  ", row.first, row.second, fmt::formatted_size("{}", highest),
+                           100 * share(row.second, shots));
+    };
+    const int room = columns_of(Stream::output).value_or(INT_MAX) - static_cast<int>(figures(rows.front()).size());
+    const int longest_bar = std::clamp(room, 8, 40);
     std::int64_t shown = 0;
-    for (const auto& [key, count] : rows) {
-        const auto share = [count = count](std::int64_t whole) {
-            return static_cast<double>(count) / static_cast<double>(whole);
-        };
-        line("  {}  {:>{}}  {:5.1f}%  {:█<{}}", key, count, fmt::formatted_size("{}", highest), 100 * share(shots), "",
-             static_cast<int>(std::ceil(longest_bar * share(highest))));
-        shown += count;
+    for (const auto& row : rows) {
+        const auto bar =
+            fmt::format("{:█<{}}", "", static_cast<int>(std::ceil(longest_bar * share(row.second, highest))));
+        print(fmt::format("{}{}\n", figures(row), styled(Stream::output, Style::cyan, bar)));
+        shown += row.second;
     }
     if (counts.size() > rows.size()) {
         line("  and {} with {}; --json lists them all", text::count(counts.size() - rows.size(), "other outcome"),
@@ -94,6 +103,11 @@ public:
             print(fmt::format("{: .4f}{:+.4f}i{}", rounded(entry.real()), rounded(entry.imag()),
                               ++printed % matrix.dimension() == 0 ? '\n' : ' '));
         }
+    }
+
+    void diagram(const std::string& text, const Circuit& circuit) override {
+        warn(circuit.warnings());
+        print(text);
     }
 
     void info(const CircuitInfo& info, const Circuit& circuit) override {

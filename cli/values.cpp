@@ -60,6 +60,14 @@ double to_real(std::string_view text) {
     return real;
 }
 
+std::string to_svg_path(const std::string& text) {
+    const std::string extension = std::filesystem::path(text).extension().string();
+    if (text.empty() || (!extension.empty() && extension != ".svg" && extension != ".SVG")) {
+        throw InputError(fmt::format("the picture is SVG, so expected a name such as picture.svg, not '{}'", text));
+    }
+    return text;
+}
+
 void add_amplitudes(Request& request, std::string_view text) {
     for (std::size_t start = 0; start <= text.size();) {
         const std::size_t end = std::min(text.find(',', start), text.size());

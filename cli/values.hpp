@@ -14,6 +14,9 @@ namespace kronket::cli {
                                      std::uint64_t most = std::numeric_limits<std::uint64_t>::max());
 [[nodiscard]] double to_real(std::string_view text);
 
+/// Any other extension would be a slip, and might cost the file that has it.
+[[nodiscard]] std::string to_svg_path(const std::string& text);
+
 /// "I,J,...".
 void add_amplitudes(Request& request, std::string_view text);
 

@@ -28,6 +28,12 @@ install(DIRECTORY ${header_folders} ${PROJECT_BINARY_DIR}/include/
     DESTINATION ${CMAKE_INSTALL_INCLUDEDIR} FILES_MATCHING PATTERN *.hpp)
 install(FILES LICENSE README.md TYPE DOC)
 install(DIRECTORY docs TYPE DOC)
+if(NOT CMAKE_CROSSCOMPILING)
+    install(FILES ${PROJECT_BINARY_DIR}/cli/kronket.bash
+        DESTINATION ${CMAKE_INSTALL_DATADIR}/bash-completion/completions RENAME kronket)
+    install(FILES ${PROJECT_BINARY_DIR}/cli/kronket.zsh
+        DESTINATION ${CMAKE_INSTALL_DATADIR}/zsh/site-functions RENAME _kronket)
+endif()
 
 # No dependency shows in the interface, so the exported target is the whole package.
 install(EXPORT kronket NAMESPACE kronket:: FILE kronket-targets.cmake DESTINATION ${package_folder})

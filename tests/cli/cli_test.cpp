@@ -1,59 +1,12 @@
-// The kronket command, run as a user runs it. It lies beside this program; examples/ is in the working directory.
-#include "tests/support/scratch.hpp"
+// The kronket command, run as a user runs it.
+#include "tests/cli/shell.hpp"
 
 #include <kronket/version.hpp>
 
 #include <cmath>
-#include <doctest/doctest.h>
-#include <fmt/format.h>
-#include <nlohmann/json.hpp>
-#include <sys/wait.h>
 
 namespace kronket::test {
 namespace {
-
-namespace fs = std::filesystem;
-using Json = nlohmann::json;
-
-struct Outcome {
-    int status;
-    std::string output;
-    std::string errors;
-};
-
-/// A shell in an empty folder, apart from a link to the examples.
-class Shell : public Scratch {
-public:
-    Shell() { fs::create_directory_symlink(fs::absolute("examples"), path("examples")); }
-
-    [[nodiscard]] Outcome run(const std::string& command) const {
-        const auto programs = fs::absolute(doctest::getContextOptions()->binary_name.c_str()).parent_path();
-        const auto script =
-            fmt::format("cd '{}' && PATH='{}':$PATH && ({}) >out 2>err", path().string(), programs.string(), command);
-        const int status = std::system(script.c_str());
-        return {WEXITSTATUS(status), read("out"), read("err")};
-    }
-
-    [[nodiscard]] std::string text(const std::string& command) const {
-        const Outcome outcome = run(command);
-        REQUIRE_MESSAGE(outcome.status == 0, command, ": ", outcome.errors);
-        return outcome.output;
-    }
-
-    [[nodiscard]] Json json(const std::string& command) const { return Json::parse(text(command + " --json")); }
-
-    void check_failure(const std::string& command, int status, const std::string& words) const {
-        const Outcome outcome = run(command);
-        INFO(command, ": ", outcome.errors);
-        CHECK(outcome.status == status);
-        CHECK(outcome.output.empty());
-        CHECK(outcome.errors.find(words) != std::string::npos);
-    }
-};
-
-bool has(const std::string& text, const std::string& part) {
-    return text.find(part) != std::string::npos;
-}
 
 doctest::Approx near(double value) {
     return doctest::Approx(value).epsilon(1e-10);
@@ -182,7 +135,7 @@ TEST_CASE_FIXTURE(Shell, "Ctrl-C exits with 130") {
 TEST_CASE_FIXTURE(Shell, "names stay text in JSON and on the terminal") {
     write("noise.json",
           R"({"version": 1, "channels": [{"after": ["\u001b[2J\"\\"], "type": "depolarizing", "p": 0}]})");
-    CHECK(has(json("kronket run examples/bell.qasm --noise noise.json")["warnings"][0], "[2J\"\\"));
+    CHECK(has(json("kronket run examples/bell.qasm --noise noise.json")["warnings"][0].get<std::string>(), "[2J\"\\"));
     for (const std::string arguments :
          {"examples/bell.qasm --noise noise.json", "'\x1b[2J.qasm'", "examples/bell.qasm '--\x1b[2J'"}) {
         const std::string errors = run("kronket run " + arguments).errors;
