@@ -91,6 +91,25 @@ TEST_CASE_TEMPLATE("each formula takes vectors and scalars in any place", T, flo
     });
 }
 
+TEST_CASE("pow stays accurate where its logarithm is large, and past the ends of CUDA's short form") {
+    constexpr std::size_t length = 20000;
+    auto bases = random_values<double>(length, 1, -1, 1);
+    const auto exponents = random_values<double>(length, 2, -9, 9);
+    for (std::size_t index = 0; index < length; ++index) {
+        const double range = std::abs(exponents[index]) < 7 ? 130 : 100;
+        bases[index] = std::exp2(bases[index] * (index % 2 == 0 ? range : 1));
+    }
+    for_each_device<double>([&](const Device& device) {
+        const auto out = Guarded<double>::blank(device, length);
+        pow(Guarded(device, bases), Guarded(device, exponents), out);
+        auto ratios = out.values();
+        for (std::size_t index = 0; index < length; ++index) {
+            ratios[index] = static_cast<double>(ratios[index] / powl(bases[index], exponents[index]));
+        }
+        check_values(ratios, 4, [](std::size_t /*index*/) { return 1.0L; });
+    });
+}
+
 TEST_CASE_TEMPLATE("NaN passes through cap, floor and relu, also in place", T, float, double) {
     for_each_device<T>([](const Device& device) {
         const auto check = [&](const std::function<void(const VectorView<T>&)>& kernel,
