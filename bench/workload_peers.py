@@ -132,7 +132,7 @@ def with_branching(settings: dict[str, dict[str, Any]]) -> dict[str, dict[str, A
 def trajectories(n: int) -> Iterator[Trial]:
     circuit = aer_circuit(circuits.to_qasm(n, circuits.gates("rcs", n)))
     circuit.measure_all()
-    settings = with_branching(fusions(2)) | {"fusion 2": fusions(2)["fusion 2"]}
+    settings = with_branching(fusions(2))  # Without branching it is many times slower.
     trials = aer_trials(circuit, settings, method="statevector", noise_model=aer_noise(), shots=inputs.SHOTS)
     return ((setting, seconds, inputs.cross_entropy(n, result.get_counts())) for setting, seconds, result in trials)
 
@@ -142,7 +142,7 @@ def density(n: int) -> Iterator[Trial]:
 
     circuit = aer_circuit(circuits.to_qasm(n, circuits.gates("rcs", n)))
     circuit.append(SaveProbabilities(n), range(n))
-    trials = aer_trials(circuit, fusions(1, 2), method="density_matrix", noise_model=aer_noise(), shots=1)
+    trials = aer_trials(circuit, fusions(2, 3), method="density_matrix", noise_model=aer_noise(), shots=1)
     return ((setting, seconds, list(result.data()["probabilities"])) for setting, seconds, result in trials)
 
 
