@@ -1,12 +1,26 @@
 # Finds the libraries. CUDA and OpenCL are optional: KRONKET_HAS_CUDA and KRONKET_HAS_OPENCL say what was found.
 
-find_package(fmt REQUIRED)
-find_package(Eigen3 3.4 REQUIRED NO_MODULE)
-find_package(hwy 1.0 REQUIRED)
 find_package(OpenMP REQUIRED COMPONENTS CXX)
-find_package(CLI11 REQUIRED)
-find_package(nlohmann_json REQUIRED)
-find_path(RANDOM123_INCLUDE_DIR Random123/philox.h REQUIRED)
+find_package(fmt QUIET)
+find_package(Eigen3 3.4 QUIET NO_MODULE)
+find_package(hwy 1.0 QUIET)
+find_package(CLI11 QUIET)
+find_package(nlohmann_json QUIET)
+find_path(RANDOM123_INCLUDE_DIR Random123/philox.h)
+
+# One message for all that is missing, since pip cannot install it as ./dev does.
+set(found fmt_FOUND Eigen3_FOUND hwy_FOUND CLI11_FOUND nlohmann_json_FOUND RANDOM123_INCLUDE_DIR)
+set(packages libfmt-dev libeigen3-dev libhwy-dev libcli11-dev nlohmann-json3-dev librandom123-dev)
+set(missing "")
+foreach(library IN ZIP_LISTS found packages)
+    if(NOT ${library_0})
+        string(APPEND missing " ${library_1}")
+    endif()
+endforeach()
+if(missing)
+    message(FATAL_ERROR "Kronket needs libraries that were not found. On Debian or Ubuntu, run\n"
+        "  sudo apt-get install${missing}\nElsewhere, install their equivalents, and add them to CMAKE_PREFIX_PATH.")
+endif()
 
 set(KRONKET_HAS_CUDA OFF)
 if(KRONKET_CUDA)

@@ -1,0 +1,90 @@
+// What the files of the extension module share: their entry points, and the types that Python arguments take.
+#pragma once
+
+#include <kronket/simulator.hpp>
+
+#include <nanobind/nanobind.h>
+#include <nanobind/ndarray.h>
+#include <nanobind/stl/array.h>
+#include <nanobind/stl/complex.h>
+#include <nanobind/stl/filesystem.h>
+#include <nanobind/stl/map.h>
+#include <nanobind/stl/optional.h>
+#include <nanobind/stl/string.h>
+#include <nanobind/stl/string_view.h>
+#include <nanobind/stl/tuple.h>
+#include <nanobind/stl/variant.h>
+#include <nanobind/stl/vector.h>
+
+namespace kronket::python {
+
+namespace nb = nanobind;
+using namespace nb::literals;
+
+void bind_gates(nb::module_& module);
+void bind_noise(nb::module_& module);
+void bind_observables(nb::module_& module);
+void bind_circuit(nb::module_& module);
+void bind_qasm(nb::module_& module);
+void bind_library(nb::module_& module);
+void bind_results(nb::module_& module);
+void bind_state(nb::module_& module);
+void bind_simulator(nb::module_& module);
+void bind_pictures(nb::module_& module);
+
+/// For a builder, which returns the object that it was called on.
+inline constexpr auto returns_self = nb::rv_policy::none;
+
+using AngleLike = std::variant<double, Angle>;
+using Observable = std::variant<PauliSum, std::string>;
+
+[[nodiscard]] Angle to_angle(const AngleLike& angle);
+[[nodiscard]] PauliSum to_pauli_sum(const Observable& observable);
+
+/// An integer of any width, or one of NumPy's.
+class Integer : public nb::object {
+    NB_OBJECT_DEFAULT(Integer, object, "typing.SupportsIndex", PyIndex_Check)
+};
+
+[[nodiscard]] BasisIndex to_index(const Integer& index);
+
+inline bool is_anything(PyObject* /*object*/) {
+    return true;
+}
+
+/// NumPy decides whether it is an array.
+class ArrayLike : public nb::object {
+    NB_OBJECT_DEFAULT(ArrayLike, object, "numpy.typing.ArrayLike", is_anything)
+};
+
+using NumpyArray = nb::ndarray<nb::numpy, Complex>;
+
+/// @throws InputError unless the array has the right shape.
+[[nodiscard]] std::vector<Complex> to_vector(const ArrayLike& array);
+[[nodiscard]] Operator to_matrix(const ArrayLike& array);
+
+/// The array owns `numbers`, so nothing is copied.
+[[nodiscard]] NumpyArray to_numpy(std::vector<Complex> numbers);
+[[nodiscard]] NumpyArray to_numpy(Operator matrix);
+
+template <typename Value>
+using Dict = nb::typed<nb::dict, std::string, Value>;
+
+template <typename Value>
+[[nodiscard]] Dict<Value> to_dict(const OutcomeMap<Value>& outcomes) {
+    nb::dict dict;
+    for (const auto& [key, value] : outcomes) {
+        dict[nb::str(key.data(), key.size())] = value;
+    }
+    return dict;
+}
+
+/// A Result that makes each of its large Python values once, so that `result.counts[key]` is cheap in a loop.
+struct CachedResult {
+    Result result;
+    std::optional<Dict<std::int64_t>> counts = {};
+    std::optional<Dict<double>> probabilities = {};
+    std::optional<nb::typed<nb::list, std::string>> memory = {};
+};
+
+} // namespace kronket::python

@@ -1,0 +1,193 @@
+// Circuit and its builder.
+#include "python/bindings/bindings.hpp"
+
+#include <fmt/format.h>
+
+#include <type_traits>
+
+namespace kronket::python {
+namespace {
+
+class Range : public nb::object {
+    NB_OBJECT_DEFAULT(Range, object, "range", PyRange_Check)
+};
+
+Range to_range(const Register& run) {
+    return nb::borrow<Range>(nb::module_::import_("builtins").attr("range")(run.first, run.first + run.size));
+}
+
+Dict<Range> to_ranges(const std::vector<Register>& registers) {
+    nb::dict ranges;
+    for (const Register& run : registers) {
+        ranges[nb::cast(run.name)] = to_range(run);
+    }
+    return ranges;
+}
+
+/// What Python passes for an argument of a named gate, which is a qubit or an angle.
+template <typename Argument>
+using GateArgument = std::conditional_t<std::is_same_v<Argument, int>, int, const AngleLike&>;
+
+int from_argument(int qubit) {
+    return qubit;
+}
+
+Angle from_argument(const AngleLike& angle) {
+    return to_angle(angle);
+}
+
+template <typename... Arguments, typename... Names>
+void add_gate(nb::class_<Circuit>& circuit, const char* name, Circuit& (Circuit::*add)(Arguments...), Names... names) {
+    const auto call = [add](Circuit& self, GateArgument<Arguments>... arguments) -> Circuit& {
+        return (self.*add)(from_argument(arguments)...);
+    };
+    circuit.def(name, call, nb::arg(names)..., returns_self);
+}
+
+void add_named_gates(nb::class_<Circuit>& circuit) {
+    add_gate(circuit, "id", &Circuit::id, "qubit");
+    add_gate(circuit, "x", &Circuit::x, "qubit");
+    add_gate(circuit, "y", &Circuit::y, "qubit");
+    add_gate(circuit, "z", &Circuit::z, "qubit");
+    add_gate(circuit, "h", &Circuit::h, "qubit");
+    add_gate(circuit, "s", &Circuit::s, "qubit");
+    add_gate(circuit, "sdg", &Circuit::sdg, "qubit");
+    add_gate(circuit, "t", &Circuit::t, "qubit");
+    add_gate(circuit, "tdg", &Circuit::tdg, "qubit");
+    add_gate(circuit, "sx", &Circuit::sx, "qubit");
+    add_gate(circuit, "sxdg", &Circuit::sxdg, "qubit");
+    add_gate(circuit, "rx", &Circuit::rx, "theta", "qubit");
+    add_gate(circuit, "ry", &Circuit::ry, "theta", "qubit");
+    add_gate(circuit, "rz", &Circuit::rz, "theta", "qubit");
+    add_gate(circuit, "p", &Circuit::p, "lambda_", "qubit");
+    add_gate(circuit, "u", &Circuit::u, "theta", "phi", "lambda_", "qubit");
+    add_gate(circuit, "cx", &Circuit::cx, "control", "target");
+    add_gate(circuit, "cy", &Circuit::cy, "control", "target");
+    add_gate(circuit, "cz", &Circuit::cz, "control", "target");
+    add_gate(circuit, "ch", &Circuit::ch, "control", "target");
+    add_gate(circuit, "csx", &Circuit::csx, "control", "target");
+    add_gate(circuit, "crx", &Circuit::crx, "theta", "control", "target");
+    add_gate(circuit, "cry", &Circuit::cry, "theta", "control", "target");
+    add_gate(circuit, "crz", &Circuit::crz, "theta", "control", "target");
+    add_gate(circuit, "cp", &Circuit::cp, "lambda_", "control", "target");
+    add_gate(circuit, "cu", &Circuit::cu, "theta", "phi", "lambda_", "gamma", "control", "target");
+    add_gate(circuit, "swap", &Circuit::swap, "a", "b");
+    add_gate(circuit, "iswap", &Circuit::iswap, "a", "b");
+    add_gate(circuit, "ecr", &Circuit::ecr, "a", "b");
+    add_gate(circuit, "rxx", &Circuit::rxx, "theta", "a", "b");
+    add_gate(circuit, "ryy", &Circuit::ryy, "theta", "a", "b");
+    add_gate(circuit, "rzz", &Circuit::rzz, "theta", "a", "b");
+    add_gate(circuit, "rzx", &Circuit::rzx, "theta", "a", "b");
+    add_gate(circuit, "fsim", &Circuit::fsim, "theta", "phi", "a", "b");
+    add_gate(circuit, "ccx", &Circuit::ccx, "a", "b", "target");
+    add_gate(circuit, "cswap", &Circuit::cswap, "control", "a", "b");
+    add_gate(circuit, "rccx", &Circuit::rccx, "a", "b", "target");
+    add_gate(circuit, "rc3x", &Circuit::rc3x, "a", "b", "c", "target");
+    add_gate(circuit, "c3x", &Circuit::c3x, "a", "b", "c", "target");
+    add_gate(circuit, "c3sqrtx", &Circuit::c3sqrtx, "a", "b", "c", "target");
+    add_gate(circuit, "c4x", &Circuit::c4x, "a", "b", "c", "d", "target");
+    add_gate(circuit, "u1", &Circuit::u1, "lambda_", "qubit");
+    add_gate(circuit, "u2", &Circuit::u2, "phi", "lambda_", "qubit");
+    add_gate(circuit, "u3", &Circuit::u3, "theta", "phi", "lambda_", "qubit");
+    add_gate(circuit, "cu1", &Circuit::cu1, "lambda_", "control", "target");
+    add_gate(circuit, "cu3", &Circuit::cu3, "theta", "phi", "lambda_", "control", "target");
+    add_gate(circuit, "gphase", &Circuit::gphase, "gamma");
+}
+
+using PythonBody = nb::typed<nb::callable, nb::object(Circuit)>;
+
+/// Python gets a circuit of its own, because it may keep it after the call.
+Circuit::Body to_body(const PythonBody& body) {
+    return [&body](Circuit& branch) {
+        const nb::object own = nb::cast(branch, nb::rv_policy::copy);
+        body(own);
+        branch = nb::cast<const Circuit&>(own);
+    };
+}
+
+void add_other_statements(nb::class_<Circuit>& circuit) {
+    using Indices = const std::vector<int>&;
+    circuit.def("apply", &Circuit::apply, "gate"_a, "qubits"_a, returns_self)
+        .def(
+            "unitary",
+            [](Circuit& self, const ArrayLike& matrix, Indices qubits) -> Circuit& {
+                return self.unitary(to_matrix(matrix), qubits);
+            },
+            "matrix"_a, "qubits"_a, returns_self, "`qubits[0]` is the lowest bit of the matrix's indices.")
+        .def(
+            "diagonal",
+            [](Circuit& self, const ArrayLike& entries, Indices qubits) -> Circuit& {
+                return self.diagonal(to_vector(entries), qubits);
+            },
+            "entries"_a, "qubits"_a, returns_self)
+        .def(
+            "pauli_rotation",
+            [](Circuit& self, std::string_view paulis, const AngleLike& theta, Indices qubits) -> Circuit& {
+                return self.pauli_rotation(paulis, to_angle(theta), qubits);
+            },
+            "paulis"_a, "theta"_a, "qubits"_a, returns_self,
+            "exp(-i theta P / 2); the rightmost letter acts on `qubits[0]`.")
+        .def("measure", nb::overload_cast<int, int>(&Circuit::measure), "qubit"_a, "bit"_a, returns_self)
+        .def("measure", nb::overload_cast<Indices, Indices>(&Circuit::measure), "qubits"_a, "bits"_a, returns_self)
+        .def("measure_all", &Circuit::measure_all, returns_self,
+             "Measures qubit j into bit j. If there are too few bits, it adds a register 'meas' for them.")
+        .def("reset", &Circuit::reset, "qubit"_a, returns_self)
+        .def("barrier", &Circuit::barrier, "qubits"_a = nb::tuple(), returns_self)
+        .def(
+            "when",
+            [](Circuit& self, Indices bits, std::uint64_t value, const PythonBody& then,
+               const std::optional<PythonBody>& otherwise) -> Circuit& {
+                return self.when(bits, value, to_body(then), otherwise ? to_body(*otherwise) : Circuit::Body());
+            },
+            "bits"_a, "value"_a, "then"_a, "otherwise"_a = nb::none(), returns_self,
+            "What `then` adds to its argument acts only if `bits`, the first being the lowest, spell `value`.")
+        .def("append", &Circuit::append, "other"_a, "qubits"_a = nb::tuple(), "bits"_a = nb::tuple(), returns_self,
+             "Adds all of `other`, with its qubit j on `qubits[j]` and its bit j on `bits[j]`.");
+}
+
+void bind_limits(nb::module_& module) {
+    const Limits usual;
+    using Number = std::uint64_t;
+    nb::class_<Limits>(module, "Limits", "Bounds on a circuit's time and memory. Passing one is a ResourceError.")
+        .def(nb::init<Number, Number, Number, Number, Number, Number, Number>(), nb::kw_only(),
+             "file_bytes"_a = usual.file_bytes, "nesting"_a = usual.nesting, "register_width"_a = usual.register_width,
+             "expanded_gates"_a = usual.expanded_gates, "loop_turns"_a = usual.loop_turns,
+             "classical_steps"_a = usual.classical_steps, "midway_measurements"_a = usual.midway_measurements);
+}
+
+} // namespace
+
+void bind_circuit(nb::module_& module) {
+    bind_limits(module);
+    nb::class_<Circuit> circuit(module, "Circuit",
+                                "Gates, measurements and classical control. Each builder returns the circuit itself.");
+    circuit.def(nb::init<int, int>(), "num_qubits"_a = 0, "num_bits"_a = 0)
+        .def_prop_ro("num_qubits", &Circuit::num_qubits)
+        .def_prop_ro("num_bits", &Circuit::num_bits)
+        .def_prop_ro("qubit_registers", [](const Circuit& self) { return to_ranges(self.qubit_registers()); })
+        .def_prop_ro("bit_registers", [](const Circuit& self) { return to_ranges(self.bit_registers()); })
+        .def_prop_ro("parameters", &Circuit::parameters, "Their names, in order of first appearance.")
+        .def_prop_ro("warnings", &Circuit::warnings, "What looked like a mistake in the file it was read from.")
+        .def("set_limits", &Circuit::set_limits, "limits"_a, returns_self)
+        .def(
+            "add_qubits",
+            [](Circuit& self, std::string name, int size) { return to_range(self.add_qubits(std::move(name), size)); },
+            "name"_a, "size"_a, "Adds a register, and returns its indices.")
+        .def(
+            "add_bits",
+            [](Circuit& self, std::string name, int size) { return to_range(self.add_bits(std::move(name), size)); },
+            "name"_a, "size"_a, "Adds a register, and returns its indices.");
+    add_named_gates(circuit);
+    add_other_statements(circuit);
+    circuit.def("inverse", &Circuit::inverse)
+        .def("controlled", &Circuit::controlled, "count"_a = 1, "With `count` control qubits before its own.")
+        .def("bind", &Circuit::bind, "parameters"_a, "With these parameters replaced by numbers.")
+        .def("copy", [](const Circuit& self) { return self; })
+        .def("__copy__", [](const Circuit& self) { return self; })
+        .def("__deepcopy__", [](const Circuit& self, const nb::object&) { return self; })
+        .def("__repr__", [](const Circuit& self) {
+            return fmt::format("<kronket.Circuit: num_qubits={}, num_bits={}>", self.num_qubits(), self.num_bits());
+        });
+}
+
+} // namespace kronket::python

@@ -1,0 +1,127 @@
+// Simulator, whose option structs become keyword arguments.
+#include "python/bindings/interruption.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <iterator>
+
+namespace kronket::python {
+namespace {
+
+std::string_view name_of(Method method) {
+    return method == Method::density ? "density" : "statevector";
+}
+
+std::string_view name_of(auto choice) {
+    return to_string(choice);
+}
+
+/// The one of `choices` that the command line calls `name`.
+template <typename Choice>
+Choice choose(std::string_view argument, std::string_view name, std::initializer_list<Choice> choices) {
+    std::vector<std::string_view> names;
+    for (const Choice choice : choices) {
+        if (names.emplace_back(name_of(choice)) == name) {
+            return choice;
+        }
+    }
+    throw InputError(fmt::format("{} must be one of {}, not '{}'", argument, fmt::join(names, ", "), name));
+}
+
+CachedResult to_python(Result result) {
+    return {std::move(result)};
+}
+
+std::vector<CachedResult> to_python(std::vector<Result> results) {
+    std::vector<CachedResult> converted;
+    converted.reserve(results.size());
+    for (Result& result : results) {
+        converted.push_back({std::move(result)});
+    }
+    return converted;
+}
+
+/// Binds `work(simulator, circuit, rows..., options)`, with the fields of RunOptions as keyword arguments.
+template <typename... Rows, typename Work, typename... Names>
+void add_run(nb::class_<Simulator>& type, const char* name, const char* documentation, Work work, Names... row_names) {
+    using Path = std::optional<std::filesystem::path>;
+    const RunOptions usual;
+    type.def(
+        name,
+        [work](const Simulator& self, const Circuit& circuit, const Rows&... rows, std::int64_t shots,
+               std::optional<std::uint64_t> seed, bool memory, const std::vector<Integer>& amplitudes,
+               bool probabilities, const std::vector<Observable>& observables, Bindings parameters, bool gradient,
+               const std::optional<NoiseModel>& noise, std::string_view method, const Path& initial_state,
+               const Path& save_state, std::int64_t max_branches, const PythonProgress& progress) {
+            RunOptions options{.shots = shots,
+                               .seed = seed,
+                               .memory = memory,
+                               .probabilities = probabilities,
+                               .parameters = std::move(parameters),
+                               .gradient = gradient,
+                               .noise = noise.value_or(NoiseModel()),
+                               .method = choose("method", method, {Method::statevector, Method::density}),
+                               .initial_state = initial_state.value_or(""),
+                               .save_state = save_state.value_or(""),
+                               .max_branches = max_branches};
+            std::ranges::transform(amplitudes, std::back_inserter(options.amplitudes), to_index);
+            std::ranges::transform(observables, std::back_inserter(options.observables), to_pauli_sum);
+            return to_python(interruptibly(std::move(options), progress, [&, circuit](const RunOptions& complete) {
+                return (self.*work)(circuit, rows..., complete);
+            }));
+        },
+        "circuit"_a, row_names..., nb::kw_only(), "shots"_a = usual.shots, "seed"_a = nb::none(), "memory"_a = false,
+        "amplitudes"_a = nb::tuple(), "probabilities"_a = false, "observables"_a = nb::tuple(),
+        "parameters"_a = nb::dict(), "gradient"_a = false, "noise"_a = nb::none(), "method"_a = name_of(usual.method),
+        "initial_state"_a = nb::none(), "save_state"_a = nb::none(), "max_branches"_a = usual.max_branches,
+        "progress"_a = nb::none(), documentation);
+}
+
+} // namespace
+
+void bind_simulator(nb::module_& module) {
+    nb::class_<Simulator> simulator(module, "Simulator", "Starts its device at the first use. Threads may share it.");
+    simulator.def(
+        "__init__",
+        [](Simulator* self, std::string_view backend, std::string_view precision, int device, int threads) {
+            using enum Backend;
+            new (self) Simulator({.backend = choose("backend", backend, {automatic, cpu, cuda, opencl, eigen}),
+                                  .precision = choose("precision", precision, {Precision::single, Precision::double_}),
+                                  .device = device,
+                                  .threads = threads});
+        },
+        "backend"_a = "auto", nb::kw_only(), "precision"_a = "double", "device"_a = 0, "threads"_a = 0,
+        "`backend` is auto, cpu, cuda, opencl or eigen. One that is missing is an error, never a fallback.");
+
+    add_run(simulator, "run", "Simulates each branch of the circuit once, and reads from it all that is asked for.",
+            &Simulator::run);
+    add_run<std::vector<Bindings>>(simulator, "sweep", "One run for each row of values. Row i has the seed plus i.",
+                                   &Simulator::sweep, "rows"_a);
+    add_simulation(simulator, "simulate", "The state just before the final measurements.", &Simulator::simulate);
+    add_simulation(simulator, "unitary_of", "The circuit's matrix, without its final measurements.",
+                   &Simulator::unitary_of, [](Operator matrix) { return to_numpy(std::move(matrix)); });
+    add_simulation(simulator, "validate", "Compares the state here with that of the Eigen reference.",
+                   &Simulator::validate);
+    simulator
+        .def(
+            "prepare",
+            [](const Simulator& self, const ArrayLike& amplitudes) {
+                const std::vector<Complex> copy = to_vector(amplitudes);
+                const nb::gil_scoped_release released;
+                return self.prepare(copy);
+            },
+            "amplitudes"_a, "A state with these 2^n amplitudes, whose norm must be within 0.001 of 1.")
+        .def("load_state", &Simulator::load_state, "path"_a, nb::call_guard<nb::gil_scoped_release>(),
+             "As `prepare`, streamed from a .npy file.")
+        .def(
+            "inspect",
+            [](const Simulator& self, const Circuit& circuit, const Bindings& parameters) {
+                const Circuit copy = circuit; // NOLINT(performance-*): another thread may change the original.
+                const nb::gil_scoped_release released;
+                return self.inspect(copy, parameters);
+            },
+            "circuit"_a, nb::kw_only(), "parameters"_a = nb::dict(), "Counts and plans, but simulates nothing.");
+}
+
+} // namespace kronket::python

@@ -1,0 +1,84 @@
+// State. Its members wait for the device, or for another thread's use of it, so all release the interpreter's lock.
+#include "python/bindings/interruption.hpp"
+
+#include <fmt/format.h>
+
+namespace kronket::python {
+namespace {
+
+template <typename Member, typename... Arguments>
+auto unlocked(const State& state, Member member, const Arguments&... arguments) {
+    const nb::gil_scoped_release released;
+    return (state.*member)(arguments...);
+}
+
+} // namespace
+
+void bind_state(nb::module_& module) {
+    nb::class_<Progress>(module, "Progress")
+        .def_ro("seconds", &Progress::seconds, "Since the call began.")
+        .def_ro("passes", &Progress::passes, "Over the state, so far.")
+        .def_ro("finished", &Progress::finished, "The share of the shots, or of a sweep's rows, that is done.");
+
+    using Qubits = const std::vector<int>&;
+    const nb::call_guard<nb::gil_scoped_release> releases;
+    nb::class_<State> state(module, "State", "The amplitudes of a register, kept on the device that computed them.");
+    state.def_prop_ro("num_qubits", &State::num_qubits)
+        .def_prop_ro("device", &State::device)
+        .def_prop_ro("precision", [](const State& self) { return to_string(self.precision()); })
+        .def("clone", &State::clone, releases);
+    add_simulation(state, "apply",
+                   "Runs more gates, and returns the bits measured midway. If it is interrupted, the state is lost.",
+                   &State::apply);
+    state
+        .def("postselect", &State::postselect, "qubit"_a, "value"_a, releases,
+             "Keeps the part in which `qubit` is `value`, and returns the probability that it had.")
+        .def(
+            "amplitude",
+            [](const State& self, const Integer& index) { return unlocked(self, &State::amplitude, to_index(index)); },
+            "index"_a, "Qubit 0 is the lowest bit of `index`.")
+        .def(
+            "to_numpy", [](const State& self) { return to_numpy(unlocked(self, &State::to_vector)); },
+            "A copy of all the amplitudes, as complex128 whatever the precision.")
+        .def(
+            "__array__",
+            [](const State& self, const nb::object& /*dtype*/, std::optional<bool> copy) {
+                if (!copy.value_or(true)) {
+                    throw InputError("a state cannot become an array without a copy");
+                }
+                return to_numpy(unlocked(self, &State::to_vector));
+            },
+            "dtype"_a = nb::none(), "copy"_a = nb::none())
+        .def("save", &State::save, "path"_a, releases, "Writes a .npy file in the state's precision.")
+        .def(
+            "sample",
+            [](const State& self, std::int64_t shots, std::optional<std::uint64_t> seed) {
+                return to_dict(unlocked(self, &State::sample, shots, seed));
+            },
+            "shots"_a, "seed"_a = nb::none(), "Measures all the qubits `shots` times, without changing the state.")
+        .def(
+            "probabilities",
+            [](const State& self, Qubits qubits) { return to_dict(unlocked(self, &State::probabilities, qubits)); },
+            "qubits"_a = nb::tuple(), "The marginal distribution of `qubits`, or of all; the first is on the right.")
+        .def(
+            "expectation",
+            [](const State& self, const Observable& observable) {
+                return unlocked(self, &State::expectation, to_pauli_sum(observable));
+            },
+            "observable"_a)
+        .def("bloch_vector", &State::bloch_vector, "qubit"_a, releases, "The expectations of X, Y and Z.")
+        .def(
+            "reduced_density_matrix",
+            [](const State& self, Qubits qubits) {
+                return to_numpy(unlocked(self, &State::reduced_density_matrix, qubits));
+            },
+            "qubits"_a, "The first of `qubits` is the lowest bit of its indices.")
+        .def("entanglement_entropy", &State::entanglement_entropy, "qubits"_a, releases,
+             "The von Neumann entropy between `qubits` and the rest, in bits.")
+        .def("fidelity", &State::fidelity, "other"_a, releases, "|<self|other>|^2.")
+        .def("__repr__", [](const State& self) {
+            return fmt::format("<kronket.State: num_qubits={}, on {}>", self.num_qubits(), self.device().name);
+        });
+}
+
+} // namespace kronket::python

@@ -1,0 +1,672 @@
+from collections.abc import Callable, Mapping, Sequence
+import os
+from typing import SupportsIndex, overload
+
+import numpy
+import numpy.typing
+from numpy.typing import NDArray
+
+
+VERSION: str = '0.1.0'
+
+class Error(Exception):
+    """The base of Kronket's errors."""
+
+class InputError(Error, ValueError):
+    """A wrong argument or file."""
+
+class ResourceError(Error):
+    """Too little memory, a stated limit, or no such back end."""
+
+class DeviceError(Error):
+    """A device or a write failed."""
+
+class Angle:
+    """A formula in named parameters, such as `2 * theta + 1`."""
+
+    def value(self, parameters: Mapping[str, float] = {}) -> float:
+        """Its value, given one for each of its parameters."""
+
+    def __add__(self, arg: float | Angle, /) -> Angle: ...
+
+    def __radd__(self, arg: float, /) -> Angle: ...
+
+    def __sub__(self, arg: float | Angle, /) -> Angle: ...
+
+    def __rsub__(self, arg: float, /) -> Angle: ...
+
+    def __mul__(self, arg: float | Angle, /) -> Angle: ...
+
+    def __rmul__(self, arg: float, /) -> Angle: ...
+
+    def __truediv__(self, arg: float | Angle, /) -> Angle: ...
+
+    def __rtruediv__(self, arg: float, /) -> Angle: ...
+
+    def __pow__(self, arg: float | Angle, /) -> Angle: ...
+
+    def __rpow__(self, arg: float, /) -> Angle: ...
+
+    def __neg__(self) -> Angle: ...
+
+    def sin(self) -> Angle: ...
+
+    def cos(self) -> Angle: ...
+
+    def tan(self) -> Angle: ...
+
+    def arcsin(self) -> Angle: ...
+
+    def arccos(self) -> Angle: ...
+
+    def arctan(self) -> Angle: ...
+
+    def exp(self) -> Angle: ...
+
+    def log(self) -> Angle: ...
+
+    def sqrt(self) -> Angle: ...
+
+class Parameter(Angle):
+    """A named input. Those of one name are the same parameter."""
+
+    def __init__(self, name: str) -> None: ...
+
+class Gate:
+    """
+    A unitary that is not yet placed on qubits. Its first operand is the lowest bit.
+    """
+
+    def __init__(self, name: str, parameters: Sequence[float | Angle] = ()) -> None:
+        """A named gate: `Gate('rx', [0.3])`."""
+
+    @staticmethod
+    def unitary(matrix: numpy.typing.ArrayLike) -> Gate:
+        """On at most 10 qubits."""
+
+    @staticmethod
+    def diagonal(entries: numpy.typing.ArrayLike) -> Gate:
+        """On at most 10 qubits."""
+
+    @staticmethod
+    def pauli_rotation(paulis: str, theta: float | Angle) -> Gate:
+        """exp(-i theta P / 2); the rightmost letter acts on the first operand."""
+
+    @property
+    def name(self) -> str:
+        """Without its modifiers."""
+
+    @property
+    def num_qubits(self) -> int:
+        """Controls included."""
+
+    def controlled(self, count: int = 1) -> Gate:
+        """Acts where `count` new first operands are all 1."""
+
+    def negatively_controlled(self, count: int = 1) -> Gate:
+        """Acts where `count` new first operands are all 0."""
+
+    def inverse(self) -> Gate: ...
+
+    def power(self, exponent: float | Angle) -> Gate:
+        """The principal power."""
+
+    def matrix(self, parameters: Mapping[str, float] = {}) -> NDArray[numpy.complex128]: ...
+
+class Channel:
+    """Noise that follows a gate."""
+
+    @staticmethod
+    def depolarizing(p: float) -> Channel:
+        """On all k operands together: (1 - p) rho + p I / 2^k."""
+
+    @staticmethod
+    def pauli(probabilities: Mapping[str, float]) -> Channel:
+        """
+        By dense Pauli string, such as `{'X': 0.01}`. The rest is the identity.
+        """
+
+    @staticmethod
+    def amplitude_damping(gamma: float) -> Channel: ...
+
+    @staticmethod
+    def phase_damping(lambda_: float) -> Channel: ...
+
+    @staticmethod
+    def thermal_relaxation(t1: float, t2: float, time: float) -> Channel: ...
+
+    @staticmethod
+    def kraus(operators: Sequence[numpy.typing.ArrayLike]) -> Channel:
+        """Matrices on up to 5 qubits that together preserve the trace."""
+
+class NoiseModel:
+    """Every rule that matches a gate acts after it, in the order added."""
+
+    def __init__(self) -> None: ...
+
+    @staticmethod
+    def parse(json: str) -> NoiseModel: ...
+
+    @staticmethod
+    def load(path: str | os.PathLike) -> NoiseModel: ...
+
+    def add(self, channel: Channel, after: Sequence[str], qubits: Sequence[int] = ()) -> NoiseModel:
+        """
+        Puts `channel` after the gates named in `after`; if there are `qubits`, only on that operand list.
+        """
+
+    def add_readout(self, p1_given_0: float, p0_given_1: float, qubits: Sequence[int] = ()) -> NoiseModel:
+        """Misreads measurements of `qubits`, or of all."""
+
+class PauliSum:
+    """A real sum of products of Pauli matrices."""
+
+    def __init__(self) -> None:
+        """Zero."""
+
+    @staticmethod
+    def parse(text: str) -> PauliSum:
+        """
+        Dense terms ('0.5*ZZI - XIX', qubit 0 on the right) or sparse ones ('Z0 Z1 + 0.3 X2').
+        """
+
+    @staticmethod
+    def load(path: str | os.PathLike) -> PauliSum: ...
+
+    def add(self, coefficient: float, paulis: str, qubits: Sequence[int]) -> PauliSum:
+        """`add(0.5, 'XZ', [0, 3])` adds 0.5 X0 Z3."""
+
+    @property
+    def terms(self) -> list[tuple[float, str, list[int]]]:
+        """As the arguments of `add`, without their I factors."""
+
+class Limits:
+    """Bounds on a circuit's time and memory. Passing one is a ResourceError."""
+
+    def __init__(self, *, file_bytes: int = 268435456, nesting: int = 200, register_width: int = 1000000, expanded_gates: int = 100000000, loop_turns: int = 5000000, classical_steps: int = 50000000, midway_measurements: int = 1000000) -> None: ...
+
+class Circuit:
+    """
+    Gates, measurements and classical control. Each builder returns the circuit itself.
+    """
+
+    def __init__(self, num_qubits: int = 0, num_bits: int = 0) -> None: ...
+
+    @property
+    def num_qubits(self) -> int: ...
+
+    @property
+    def num_bits(self) -> int: ...
+
+    @property
+    def qubit_registers(self) -> dict[str, range]: ...
+
+    @property
+    def bit_registers(self) -> dict[str, range]: ...
+
+    @property
+    def parameters(self) -> list[str]:
+        """Their names, in order of first appearance."""
+
+    @property
+    def warnings(self) -> list[str]:
+        """What looked like a mistake in the file it was read from."""
+
+    def set_limits(self, limits: Limits) -> Circuit: ...
+
+    def add_qubits(self, name: str, size: int) -> range:
+        """Adds a register, and returns its indices."""
+
+    def add_bits(self, name: str, size: int) -> range:
+        """Adds a register, and returns its indices."""
+
+    def id(self, qubit: int) -> Circuit: ...
+
+    def x(self, qubit: int) -> Circuit: ...
+
+    def y(self, qubit: int) -> Circuit: ...
+
+    def z(self, qubit: int) -> Circuit: ...
+
+    def h(self, qubit: int) -> Circuit: ...
+
+    def s(self, qubit: int) -> Circuit: ...
+
+    def sdg(self, qubit: int) -> Circuit: ...
+
+    def t(self, qubit: int) -> Circuit: ...
+
+    def tdg(self, qubit: int) -> Circuit: ...
+
+    def sx(self, qubit: int) -> Circuit: ...
+
+    def sxdg(self, qubit: int) -> Circuit: ...
+
+    def rx(self, theta: float | Angle, qubit: int) -> Circuit: ...
+
+    def ry(self, theta: float | Angle, qubit: int) -> Circuit: ...
+
+    def rz(self, theta: float | Angle, qubit: int) -> Circuit: ...
+
+    def p(self, lambda_: float | Angle, qubit: int) -> Circuit: ...
+
+    def u(self, theta: float | Angle, phi: float | Angle, lambda_: float | Angle, qubit: int) -> Circuit: ...
+
+    def cx(self, control: int, target: int) -> Circuit: ...
+
+    def cy(self, control: int, target: int) -> Circuit: ...
+
+    def cz(self, control: int, target: int) -> Circuit: ...
+
+    def ch(self, control: int, target: int) -> Circuit: ...
+
+    def csx(self, control: int, target: int) -> Circuit: ...
+
+    def crx(self, theta: float | Angle, control: int, target: int) -> Circuit: ...
+
+    def cry(self, theta: float | Angle, control: int, target: int) -> Circuit: ...
+
+    def crz(self, theta: float | Angle, control: int, target: int) -> Circuit: ...
+
+    def cp(self, lambda_: float | Angle, control: int, target: int) -> Circuit: ...
+
+    def cu(self, theta: float | Angle, phi: float | Angle, lambda_: float | Angle, gamma: float | Angle, control: int, target: int) -> Circuit: ...
+
+    def swap(self, a: int, b: int) -> Circuit: ...
+
+    def iswap(self, a: int, b: int) -> Circuit: ...
+
+    def ecr(self, a: int, b: int) -> Circuit: ...
+
+    def rxx(self, theta: float | Angle, a: int, b: int) -> Circuit: ...
+
+    def ryy(self, theta: float | Angle, a: int, b: int) -> Circuit: ...
+
+    def rzz(self, theta: float | Angle, a: int, b: int) -> Circuit: ...
+
+    def rzx(self, theta: float | Angle, a: int, b: int) -> Circuit: ...
+
+    def fsim(self, theta: float | Angle, phi: float | Angle, a: int, b: int) -> Circuit: ...
+
+    def ccx(self, a: int, b: int, target: int) -> Circuit: ...
+
+    def cswap(self, control: int, a: int, b: int) -> Circuit: ...
+
+    def rccx(self, a: int, b: int, target: int) -> Circuit: ...
+
+    def rc3x(self, a: int, b: int, c: int, target: int) -> Circuit: ...
+
+    def c3x(self, a: int, b: int, c: int, target: int) -> Circuit: ...
+
+    def c3sqrtx(self, a: int, b: int, c: int, target: int) -> Circuit: ...
+
+    def c4x(self, a: int, b: int, c: int, d: int, target: int) -> Circuit: ...
+
+    def u1(self, lambda_: float | Angle, qubit: int) -> Circuit: ...
+
+    def u2(self, phi: float | Angle, lambda_: float | Angle, qubit: int) -> Circuit: ...
+
+    def u3(self, theta: float | Angle, phi: float | Angle, lambda_: float | Angle, qubit: int) -> Circuit: ...
+
+    def cu1(self, lambda_: float | Angle, control: int, target: int) -> Circuit: ...
+
+    def cu3(self, theta: float | Angle, phi: float | Angle, lambda_: float | Angle, control: int, target: int) -> Circuit: ...
+
+    def gphase(self, gamma: float | Angle) -> Circuit: ...
+
+    def apply(self, gate: Gate, qubits: Sequence[int]) -> Circuit: ...
+
+    def unitary(self, matrix: numpy.typing.ArrayLike, qubits: Sequence[int]) -> Circuit:
+        """`qubits[0]` is the lowest bit of the matrix's indices."""
+
+    def diagonal(self, entries: numpy.typing.ArrayLike, qubits: Sequence[int]) -> Circuit: ...
+
+    def pauli_rotation(self, paulis: str, theta: float | Angle, qubits: Sequence[int]) -> Circuit:
+        """exp(-i theta P / 2); the rightmost letter acts on `qubits[0]`."""
+
+    @overload
+    def measure(self, qubit: int, bit: int) -> Circuit: ...
+
+    @overload
+    def measure(self, qubits: Sequence[int], bits: Sequence[int]) -> Circuit: ...
+
+    def measure_all(self) -> Circuit:
+        """
+        Measures qubit j into bit j. If there are too few bits, it adds a register 'meas' for them.
+        """
+
+    def reset(self, qubit: int) -> Circuit: ...
+
+    def barrier(self, qubits: Sequence[int] = ()) -> Circuit: ...
+
+    def when(self, bits: Sequence[int], value: int, then: Callable[[Circuit], object], otherwise: Callable[[Circuit], object] | None = None) -> Circuit:
+        """
+        What `then` adds to its argument acts only if `bits`, the first being the lowest, spell `value`.
+        """
+
+    def append(self, other: Circuit, qubits: Sequence[int] = (), bits: Sequence[int] = ()) -> Circuit:
+        """
+        Adds all of `other`, with its qubit j on `qubits[j]` and its bit j on `bits[j]`.
+        """
+
+    def inverse(self) -> Circuit: ...
+
+    def controlled(self, count: int = 1) -> Circuit:
+        """With `count` control qubits before its own."""
+
+    def bind(self, parameters: Mapping[str, float]) -> Circuit:
+        """With these parameters replaced by numbers."""
+
+    def copy(self) -> Circuit: ...
+
+    def __copy__(self) -> Circuit: ...
+
+    def __deepcopy__(self, arg: object, /) -> Circuit: ...
+
+    def __repr__(self) -> str: ...
+
+    def draw_text(self, *, width: int = 100, max_operations: int = 10000, max_qubits: int = 1000) -> str:
+        """A diagram, folded at `width` characters."""
+
+    def draw_svg(self, *, width: int = 100, max_operations: int = 10000, max_qubits: int = 1000) -> Picture:
+        """The same diagram as a picture."""
+
+    def __str__(self) -> str: ...
+
+def parse(text: str, *, strict: bool = False, allow_includes: bool = True, limits: Limits | None = None, name: str = '', gates: Mapping[str, Gate] = {}) -> Circuit:
+    """Reads OpenQASM 2 or 3, which may call `gates` by their keys."""
+
+def load(path: str | os.PathLike, *, strict: bool = False, allow_includes: bool = True, limits: Limits | None = None, name: str = '', gates: Mapping[str, Gate] = {}) -> Circuit:
+    """As `parse`, from a file."""
+
+def dump(circuit: Circuit, version: int = 3) -> str:
+    """The circuit as OpenQASM 2 or 3, global phase included."""
+
+def ghz(num_qubits: int) -> Circuit:
+    """(|0...0> + |1...1>) / sqrt 2."""
+
+def qft(num_qubits: int) -> Circuit:
+    """The Fourier transform, final swaps included."""
+
+def grover(num_qubits: int, marked: Sequence[int], iterations: int = -1) -> Circuit:
+    """
+    Searches for the `marked` basis states. A negative `iterations` picks the best number.
+    """
+
+def phase_estimation(num_digits: int, unitary: Gate, prepare: Circuit) -> Circuit:
+    """
+    The lowest qubits end holding the eigenphase of the state that `prepare` makes, in turns.
+    """
+
+def random(num_qubits: int, depth: int, seed: int) -> Circuit:
+    """Layers of random one-qubit gates, and cx on random pairs."""
+
+class DeviceInfo:
+    @property
+    def backend(self) -> str: ...
+
+    @property
+    def index(self) -> int:
+        """Picks this device within its back end."""
+
+    @property
+    def name(self) -> str: ...
+
+    @property
+    def memory_bytes(self) -> int: ...
+
+    @property
+    def has_double(self) -> bool: ...
+
+    @property
+    def is_gpu(self) -> bool: ...
+
+    def __repr__(self) -> str: ...
+
+class BackendInfo:
+    @property
+    def backend(self) -> str: ...
+
+    @property
+    def devices(self) -> list[DeviceInfo]: ...
+
+    @property
+    def problem(self) -> str:
+        """Why there are no devices; empty if there are some."""
+
+    def __repr__(self) -> str: ...
+
+def list_backends() -> list[BackendInfo]:
+    """Every back end, with its devices or the reason it has none."""
+
+class Result:
+    """What was not asked for is empty."""
+
+    @property
+    def num_qubits(self) -> int: ...
+
+    @property
+    def device(self) -> DeviceInfo: ...
+
+    @property
+    def precision(self) -> str: ...
+
+    @property
+    def seed(self) -> int:
+        """Repeats this result."""
+
+    @property
+    def shots(self) -> int: ...
+
+    @property
+    def counts(self) -> dict[str, int]:
+        """
+        A key holds every bit register, the last declared leftmost, with bit 0 of each on its right.
+        """
+
+    @property
+    def memory(self) -> list[str]:
+        """Each shot's outcome, in order."""
+
+    @property
+    def amplitudes(self) -> NDArray[numpy.complex128]: ...
+
+    @property
+    def probabilities(self) -> dict[str, float]:
+        """Exact, and keyed like `counts`."""
+
+    @property
+    def expectations(self) -> list[float]: ...
+
+    @property
+    def standard_errors(self) -> list[float]:
+        """Under noisy trajectories."""
+
+    @property
+    def gradients(self) -> list[dict[str, float]]:
+        """For each observable, by parameter."""
+
+    @property
+    def warnings(self) -> list[str]: ...
+
+    @property
+    def passes(self) -> int:
+        """A diagnostic, as is `seconds`."""
+
+    @property
+    def seconds(self) -> dict[str, float]: ...
+
+    def __repr__(self) -> str: ...
+
+class Validation:
+    @property
+    def distance(self) -> float:
+        """The 2-norm of the two states' difference, global phase included."""
+
+    @property
+    def tolerance(self) -> float:
+        """What rounding may explain."""
+
+    @property
+    def device(self) -> DeviceInfo: ...
+
+    @property
+    def seed(self) -> int: ...
+
+    @property
+    def passed(self) -> bool: ...
+
+class CircuitInfo:
+    @property
+    def num_qubits(self) -> int: ...
+
+    @property
+    def num_bits(self) -> int: ...
+
+    @property
+    def entangled_qubits(self) -> int:
+        """Only these take memory."""
+
+    @property
+    def depth(self) -> int: ...
+
+    @property
+    def gate_counts(self) -> dict[str, int]: ...
+
+    @property
+    def measures_midway(self) -> bool: ...
+
+    @property
+    def exact(self) -> bool:
+        """False if the path depends on a measurement or an unbound parameter."""
+
+    @property
+    def memory_bytes(self) -> float: ...
+
+    @property
+    def passes(self) -> int | None: ...
+
+    @property
+    def device(self) -> DeviceInfo: ...
+
+class Progress:
+    @property
+    def seconds(self) -> float:
+        """Since the call began."""
+
+    @property
+    def passes(self) -> int:
+        """Over the state, so far."""
+
+    @property
+    def finished(self) -> float:
+        """The share of the shots, or of a sweep's rows, that is done."""
+
+class State:
+    """The amplitudes of a register, kept on the device that computed them."""
+
+    @property
+    def num_qubits(self) -> int: ...
+
+    @property
+    def device(self) -> DeviceInfo: ...
+
+    @property
+    def precision(self) -> str: ...
+
+    def clone(self) -> State: ...
+
+    def apply(self, circuit: Circuit, *, seed: int | None = None, parameters: Mapping[str, float] = {}, progress: Callable[[Progress], object] | None = None) -> list[bool]:
+        """
+        Runs more gates, and returns the bits measured midway. If it is interrupted, the state is lost.
+        """
+
+    def postselect(self, qubit: int, value: bool) -> float:
+        """
+        Keeps the part in which `qubit` is `value`, and returns the probability that it had.
+        """
+
+    def amplitude(self, index: SupportsIndex) -> complex:
+        """Qubit 0 is the lowest bit of `index`."""
+
+    def to_numpy(self) -> NDArray[numpy.complex128]:
+        """A copy of all the amplitudes, as complex128 whatever the precision."""
+
+    def __array__(self, dtype: object | None = None, copy: bool | None = None) -> NDArray[numpy.complex128]: ...
+
+    def save(self, path: str | os.PathLike) -> None:
+        """Writes a .npy file in the state's precision."""
+
+    def sample(self, shots: int, seed: int | None = None) -> dict[str, int]:
+        """Measures all the qubits `shots` times, without changing the state."""
+
+    def probabilities(self, qubits: Sequence[int] = ()) -> dict[str, float]:
+        """
+        The marginal distribution of `qubits`, or of all; the first is on the right.
+        """
+
+    def expectation(self, observable: PauliSum | str) -> float: ...
+
+    def bloch_vector(self, qubit: int) -> list[float]:
+        """The expectations of X, Y and Z."""
+
+    def reduced_density_matrix(self, qubits: Sequence[int]) -> NDArray[numpy.complex128]:
+        """The first of `qubits` is the lowest bit of its indices."""
+
+    def entanglement_entropy(self, qubits: Sequence[int]) -> float:
+        """The von Neumann entropy between `qubits` and the rest, in bits."""
+
+    def fidelity(self, other: State) -> float:
+        """|<self|other>|^2."""
+
+    def __repr__(self) -> str: ...
+
+class Simulator:
+    """Starts its device at the first use. Threads may share it."""
+
+    def __init__(self, backend: str = 'auto', *, precision: str = 'double', device: int = 0, threads: int = 0) -> None:
+        """
+        `backend` is auto, cpu, cuda, opencl or eigen. One that is missing is an error, never a fallback.
+        """
+
+    def run(self, circuit: Circuit, *, shots: int = 1024, seed: int | None = None, memory: bool = False, amplitudes: Sequence[SupportsIndex] = (), probabilities: bool = False, observables: Sequence[PauliSum | str] = (), parameters: Mapping[str, float] = {}, gradient: bool = False, noise: NoiseModel | None = None, method: str = 'statevector', initial_state: str | os.PathLike | None = None, save_state: str | os.PathLike | None = None, max_branches: int = 65536, progress: Callable[[Progress], object] | None = None) -> Result:
+        """
+        Simulates each branch of the circuit once, and reads from it all that is asked for.
+        """
+
+    def sweep(self, circuit: Circuit, rows: Sequence[Mapping[str, float]], *, shots: int = 1024, seed: int | None = None, memory: bool = False, amplitudes: Sequence[SupportsIndex] = (), probabilities: bool = False, observables: Sequence[PauliSum | str] = (), parameters: Mapping[str, float] = {}, gradient: bool = False, noise: NoiseModel | None = None, method: str = 'statevector', initial_state: str | os.PathLike | None = None, save_state: str | os.PathLike | None = None, max_branches: int = 65536, progress: Callable[[Progress], object] | None = None) -> list[Result]:
+        """One run for each row of values. Row i has the seed plus i."""
+
+    def simulate(self, circuit: Circuit, *, seed: int | None = None, parameters: Mapping[str, float] = {}, progress: Callable[[Progress], object] | None = None) -> State:
+        """The state just before the final measurements."""
+
+    def unitary_of(self, circuit: Circuit, *, seed: int | None = None, parameters: Mapping[str, float] = {}, progress: Callable[[Progress], object] | None = None) -> NDArray[numpy.complex128]:
+        """The circuit's matrix, without its final measurements."""
+
+    def validate(self, circuit: Circuit, *, seed: int | None = None, parameters: Mapping[str, float] = {}, progress: Callable[[Progress], object] | None = None) -> Validation:
+        """Compares the state here with that of the Eigen reference."""
+
+    def prepare(self, amplitudes: numpy.typing.ArrayLike) -> State:
+        """
+        A state with these 2^n amplitudes, whose norm must be within 0.001 of 1.
+        """
+
+    def load_state(self, path: str | os.PathLike) -> State:
+        """As `prepare`, streamed from a .npy file."""
+
+    def inspect(self, circuit: Circuit, *, parameters: Mapping[str, float] = {}) -> CircuitInfo:
+        """Counts and plans, but simulates nothing."""
+
+class Picture:
+    """An SVG document, which a notebook displays."""
+
+    @property
+    def svg(self) -> str: ...
+
+def plot_histogram(result: Result, *, title: str = '', max_outcomes: int = 32) -> Picture:
+    """
+    A bar for each outcome: of the counts, with any exact probabilities marked on them.
+    """
+
+def plot_sweep(rows: Sequence[Mapping[str, float]], results: Sequence[Result], *, title: str = '', max_outcomes: int = 32, labels: Sequence[str] = ()) -> Picture:
+    """A curve for each observable of a sweep, which `labels` name."""

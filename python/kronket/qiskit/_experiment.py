@@ -1,0 +1,122 @@
+"""Runs a translated circuit for each set of values, with Aer's options."""
+
+import functools
+import tempfile
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass, replace
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+from qiskit.circuit import Parameter, QuantumCircuit
+
+from .._core import Circuit, NoiseModel, ResourceError, Result, Simulator, State, list_backends
+from ._errors import ConversionError
+from ._noise import WIDEST_MATRIX_CHANNEL
+from ._program import Program
+from ._translation import translate
+
+Options = Mapping[str, Any]
+Values = Mapping[Parameter, float]
+
+METHODS = ("automatic", "statevector", "density_matrix", "unitary")
+DEVICES = ("automatic", "CPU", "GPU", "cuda", "opencl")
+
+_WIDEST_AUTOMATIC_DENSITY = 12  # 256 MiB
+
+
+@dataclass(frozen=True)
+class Experiment:
+    """One program, with the inputs of each of its runs. Run i has the seed plus i."""
+
+    source: QuantumCircuit
+    program: Program
+    rows: Sequence[Mapping[str, float]]
+    options: Options
+    seed: int
+
+    @property
+    def simulator(self) -> Simulator:
+        options = self.options
+        return _simulator(options["device"], options["precision"], options["max_parallel_threads"] or 0)
+
+    def only(self, rows: Sequence[int]) -> "Experiment":
+        return replace(self, rows=[self.rows[row] for row in rows], seed=self.seed + rows[0])
+
+    def method(self, shots: int | None = None) -> str:
+        """For so many shots, or for a mean, which the density method gives exactly."""
+        if self.options["method"] != "automatic":
+            return "density" if self.options["method"] == "density_matrix" else "statevector"
+        noise = self.program.noise
+        if not noise.has_channels or noise.widest > WIDEST_MATRIX_CHANNEL:
+            return "statevector"
+        used = len({qubit for step in self.source.data if not step.is_directive() for qubit in step.qubits})
+        is_cheaper = used <= _WIDEST_AUTOMATIC_DENSITY and (shots is None or 2**used < shots)
+        return "density" if is_cheaper else "statevector"
+
+    @property
+    def averages_shots(self) -> bool:
+        """Whether a mean is only an estimate, from noisy trajectories."""
+        return self.program.noise.has_channels and self.method() == "statevector"
+
+    def sample(self, shots: int, memory: bool) -> list[Result]:
+        """Each key holds all the circuit's bits, without spaces."""
+        program = self.program
+        if program.measured:
+            circuit = program.circuit()
+        else:  # Kronket would sample its qubits instead of its bits. Without a store, no statement changes those.
+            circuit = program.circuit(None if program.has_stores else 0, ["measure q[0];"])
+        return self.run(circuit, shots=shots, memory=memory, method=self.method(shots))
+
+    def average(self, circuit: Circuit, shots: int, **requests: Any) -> list[Result]:
+        """Exact where that is possible, and otherwise over `shots`."""
+        return self.run(circuit, shots=shots if self.averages_shots else 0, method=self.method(), **requests)
+
+    def run(self, circuit: Circuit, noise: NoiseModel | None = None, **requests: Any) -> list[Result]:
+        program = self.program
+        requests["noise"] = program.noise.model(program.measured) if noise is None else noise
+        if program.initial_state is None:
+            return self._run(circuit, **requests)
+        with tempfile.TemporaryDirectory() as folder:
+            np.save(path := Path(folder, "initial.npy"), program.initial_state)
+            return self._run(circuit, initial_state=path, **requests)
+
+    def follow(self, circuit: Circuit) -> tuple[State, list[bool]]:
+        """The state and the bits that the first run ends with, without noise, on the branch that the seed picks."""
+        initial = self.program.initial_state
+        simulator = self.simulator
+        state = simulator.simulate(Circuit(circuit.num_qubits)) if initial is None else simulator.prepare(initial)
+        return state, state.apply(circuit, seed=self.seed, parameters=self.rows[0])
+
+    def _run(self, circuit: Circuit, **requests: Any) -> list[Result]:
+        if len(self.rows) == 1:
+            return [self.simulator.run(circuit, seed=self.seed, parameters=self.rows[0], **requests)]
+        return self.simulator.sweep(circuit, self.rows, seed=self.seed, **requests)
+
+
+def experiments(
+    circuit: QuantumCircuit, rows: Sequence[Values], options: Options, seeds: np.random.Generator
+) -> Iterator[Experiment]:
+    """Their runs, one after another, are those of `rows`."""
+    try:
+        program = translate(circuit, options["noise_model"])
+    except ConversionError:
+        if not any(rows):
+            raise
+        # Some gates, such as HamiltonianGate, have no definition until their parameters have values.
+        for values in rows:
+            yield from experiments(circuit.assign_parameters(values, strict=False), [{}], options, seeds)
+        return
+    yield Experiment(circuit, program, [program.inputs(values) for values in rows], options, int(seeds.integers(2**53)))
+
+
+@functools.cache
+def _simulator(device: str, precision: str, threads: int) -> Simulator:
+    """Kept, because a GPU takes long to start."""
+    if device != "GPU":
+        return Simulator({"automatic": "auto", "CPU": "cpu"}.get(device, device), precision=precision, threads=threads)
+    for backend in list_backends():
+        for found in backend.devices:
+            if found.is_gpu:
+                return Simulator(found.backend, precision=precision, device=found.index, threads=threads)
+    raise ResourceError("there is no GPU that Kronket can use; `kronket devices` says why")

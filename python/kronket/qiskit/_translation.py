@@ -1,0 +1,189 @@
+"""Writes a QuantumCircuit as a Program: its instructions, their noise, and the definitions inside them."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+from typing import Any
+
+import numpy as np
+from qiskit.circuit import (
+    AnnotatedOperation,
+    Barrier,
+    BreakLoopOp,
+    CircuitInstruction,
+    ContinueLoopOp,
+    ControlFlowOp,
+    ControlledGate,
+    ControlModifier,
+    Delay,
+    InverseModifier,
+    Measure,
+    Operation,
+    QuantumCircuit,
+    Reset,
+    Store,
+)
+from qiskit.circuit.library import DiagonalGate
+
+from .._core import Gate
+from . import _gates
+from ._classical import Bits, Classical
+from ._control_flow import write_control_flow
+from ._errors import ConversionError
+from ._gates import Scope
+from ._matrices import nearest_isometry
+from ._noise import AerError, AerModel, Noise
+from ._program import Program, Save, operands, settle
+from ._target import WHOLE_INSTRUCTIONS
+
+Indices = Sequence[int]
+
+# From this width on, Qiskit takes longer to find the gates that prepare a state than Kronket takes to load it.
+_NARROWEST_LOADED_STATE = 7
+
+
+def translate(circuit: QuantumCircuit, noise_model: AerModel | None) -> Program:
+    noise = Noise(noise_model)
+    circuit = noise.with_relaxation(circuit)
+    program = Program(circuit.num_qubits, circuit.num_clbits, noise)
+    translator = _Translator(program, may_load_state="save_unitary" not in circuit.count_ops())
+    translator.block(circuit, range(circuit.num_qubits), range(circuit.num_clbits), Scope(noise.follows_instructions))
+    return program
+
+
+class _Translator:
+    def __init__(self, program: Program, may_load_state: bool) -> None:
+        self._program = program
+        self._emit = program.statements.append
+        self._classical = Classical()
+        self._may_load_state = may_load_state
+
+    def block(self, circuit: QuantumCircuit, qubits: Indices, bits: Indices, scope: Scope) -> None:
+        """`qubits` and `bits` are where those of `circuit` lie in the program."""
+        qubit_places = dict(zip(circuit.qubits, qubits))
+        bit_places = dict(zip(circuit.clbits, bits))
+        for variable in circuit.iter_declared_vars():
+            self._emit(f"{self._classical.declaration(variable)};")
+        if circuit.global_phase != 0:
+            self._emit(scope.call(f"gphase({self._program.angle(circuit.global_phase)})", ()))
+        for instruction in reversed(circuit.data) if scope.inverted else circuit.data:
+            self._instruction(instruction, [qubit_places[qubit] for qubit in instruction.qubits], bit_places, scope)
+
+    def _instruction(self, instruction: CircuitInstruction, qubits: Indices, bits: Bits, scope: Scope) -> None:
+        """With its noise. A gate's label replaces its name, and the error of a measurement comes before it."""
+        name = instruction.name
+        error = None
+        if scope.noisy and not instruction.is_directive() and not instruction.is_control_flow():
+            is_gate = name not in ("measure", "reset", "delay", "initialize")
+            error = self._program.noise.error_of((is_gate and instruction.label) or name, qubits)
+            if error is not None or name in WHOLE_INSTRUCTIONS or instruction.is_standard_gate():
+                scope = replace(scope, noisy=False)
+        if error is not None and name == "measure":
+            self._error(error, qubits)
+        if instruction.is_standard_gate() and name in _gates.SPELLINGS:  # Most are, and need no Python object.
+            self._emit(scope.call(_gates.spell(name, map(self._program.angle, instruction.params)), qubits))
+        else:
+            self._operation(instruction.operation, qubits, [bits[bit] for bit in instruction.clbits], bits, scope)
+        if error is not None and name != "measure":
+            self._error(error, qubits)
+
+    def _error(self, error: AerError, qubits: Indices) -> None:
+        if error.num_qubits > len(qubits):
+            raise ConversionError(f"an error on {error.num_qubits} qubits follows an instruction on {len(qubits)}")
+        self._emit(f"{self._program.noise.marker_of_error(error)} {operands(qubits[: error.num_qubits])};")
+
+    def _operation(self, operation: Operation, qubits: Indices, own: Indices, bits: Bits, scope: Scope) -> None:
+        """`own` are the places of the operation's bits, and `bits` those of the block around it."""
+        program = self._program
+        if isinstance(operation, Barrier | Delay):
+            return
+        if scope.is_modified and _gates.is_irreversible(operation):
+            raise ConversionError(f"the instruction '{operation.name}' cannot be controlled or inverted")
+        match operation:
+            case Measure():
+                self._emit(f"c[{own[0]}] = measure q[{qubits[0]}];")
+                program.measured.add(qubits[0])
+            case Reset():
+                self._emit(f"reset q[{qubits[0]}];")
+            case Store():
+                place = self._classical.place(operation.lvalue, bits)
+                self._emit(f"{place} = {self._classical.value(operation.rvalue, bits)};")
+                program.has_stores = True
+            case ControlFlowOp():
+                inner = replace(scope, nested=True)
+                write_control_flow(
+                    operation, program, self._classical, bits, lambda body: self.block(body, qubits, own, inner)
+                )
+            case BreakLoopOp() | ContinueLoopOp():
+                self._emit("break;" if isinstance(operation, BreakLoopOp) else "continue;")
+            case _ if operation.name == "kraus":
+                self._emit(f"{program.noise.marker_of_kraus(operation.params)} {operands(qubits)};")
+            case _ if operation.name == "quantum_channel":
+                self._error(operation._quantum_error, qubits)
+            case _ if operation.name.startswith("save_") and hasattr(operation, "_subtype"):
+                self._save(operation, qubits, scope)
+            case _ if self._loads_state(operation, qubits, scope):
+                program.initial_state = np.asarray(_gates.amplitudes_of(operation), dtype=np.complex128)
+            case _:
+                self._gate(operation, qubits, own, scope)
+
+    def _gate(self, gate: Operation, qubits: Indices, bits: Indices, scope: Scope) -> None:
+        # The gates under a modifier have no names that noise could match, so Qiskit's synthesis takes its place then.
+        if isinstance(gate, AnnotatedOperation) and not scope.noisy:
+            self._annotated(gate.base_op, gate.modifiers, qubits, scope)
+        elif isinstance(gate, ControlledGate) and not scope.noisy and _gates.only_adds_controls(gate):
+            count = gate.num_ctrl_qubits
+            inner = scope.controlled(qubits[:count], gate.ctrl_state)
+            self._instruction(CircuitInstruction(gate.base_gate), qubits[count:], {}, inner)
+        elif isinstance(gate, DiagonalGate):
+            for state, part in enumerate(_gates.diagonal_parts(gate.params)):
+                inner = scope.controlled(qubits[part.num_qubits :], state)
+                self._emit(inner.call(self._program.name(part), qubits[: part.num_qubits]))
+        elif not _gates.is_matrix(gate) and (definition := _gates.definition_of(gate)) is not None:
+            self.block(definition, qubits, bits, scope)
+        else:
+            self._matrix(gate, qubits, scope)
+
+    def _annotated(self, base: Operation, modifiers: Sequence[Any], qubits: Indices, scope: Scope) -> None:
+        if not modifiers:
+            self._instruction(CircuitInstruction(base), qubits, {}, scope)
+            return
+        *inner, outer = modifiers
+        if isinstance(outer, InverseModifier):
+            self._annotated(base, inner, qubits, scope.inverse())
+        elif isinstance(outer, ControlModifier):
+            count = outer.num_ctrl_qubits
+            self._annotated(base, inner, qubits[count:], scope.controlled(qubits[:count], outer.ctrl_state))
+        elif isinstance(power := outer.power, int | float) and power == round(power):
+            self._emit(f"for int {self._classical.new_counter()} in [1:{abs(round(power))}] {{")
+            self._annotated(base, inner, qubits, scope.inverse() if power < 0 else scope)
+            self._emit("}")
+        else:
+            self._matrix(AnnotatedOperation(base, list(modifiers)), qubits, scope)
+
+    def _matrix(self, gate: Operation, qubits: Indices, scope: Scope) -> None:
+        matrix = nearest_isometry(_gates.matrix_of(gate), f"the gate '{gate.name}'")
+        if qubits:
+            self._emit(scope.call(self._program.name(Gate.unitary(matrix)), qubits))
+        else:
+            self._emit(scope.call(f"gphase({self._program.angle(np.angle(matrix[0, 0]))})", ()))
+
+    def _loads_state(self, operation: Operation, qubits: Indices, scope: Scope) -> bool:
+        """Whether it gives every qubit its first value, so that the run can start from its amplitudes."""
+        program = self._program
+        return (
+            _gates.amplitudes_of(operation) is not None
+            and self._may_load_state
+            and len(qubits) >= _NARROWEST_LOADED_STATE
+            and list(qubits) == list(range(program.num_qubits))
+            and not (scope.is_modified or program.saves or program.initial_state is not None)
+            and all(statement.startswith("gphase") for statement in program.statements)
+        )
+
+    def _save(self, operation: Operation, qubits: Indices, scope: Scope) -> None:
+        if scope.nested:
+            raise ConversionError(f"the instruction '{operation.name}' is inside control flow; move it outside")
+        program = self._program
+        if operation._subtype == "single":  # It must meet the same outcomes as the shot that it belongs to.
+            program.statements += settle(program.measured)
+        position = len(program.statements)
+        program.saves.append(Save(operation, qubits, position, frozenset(program.measured), program.has_conditions))

@@ -1,0 +1,220 @@
+"""Qiskit's gates and library circuits mean here what they mean in Qiskit, global phase included."""
+
+import numpy as np
+import pytest
+from qiskit import QuantumCircuit, transpile
+from qiskit.circuit import (
+    AnnotatedOperation,
+    ControlModifier,
+    Gate,
+    InverseModifier,
+    Parameter,
+    ParameterVector,
+    PowerModifier,
+    library,
+)
+from qiskit.circuit.random import random_circuit
+from qiskit.quantum_info import (
+    Operator,
+    SparsePauliOp,
+    Statevector,
+    random_clifford,
+    random_statevector,
+    random_unitary,
+)
+from qiskit.synthesis import SuzukiTrotter
+from qiskit_aer import AerSimulator
+
+from kronket.qiskit import Backend, ConversionError
+
+random = np.random.default_rng(5)
+
+
+def state_of(circuit, **options):
+    circuit = circuit.copy()
+    circuit.save_statevector()
+    return Backend().run(circuit, **options).result().get_statevector().data
+
+
+def entangled(num_qubits):
+    """A start on which no two unitaries agree by chance."""
+    ansatz = library.efficient_su2(num_qubits, reps=2)
+    return ansatz.assign_parameters(random.uniform(-3, 3, ansatz.num_parameters))
+
+
+def custom_gate(angle=0.4, name="custom"):
+    body = QuantumCircuit(2, global_phase=0.3, name=name)
+    body.rx(angle, 0)
+    body.cry(0.9, 0, 1)
+    body.t(1)
+    return body.to_gate()
+
+
+class MatrixOnly(Gate):
+    def __init__(self):
+        super().__init__("matrix_only", 2, [])
+
+    def __array__(self, dtype=None, copy=None):
+        return random_unitary(4, seed=2).data
+
+
+STANDARD = [
+    type(gate)(*random.uniform(-3, 3, len(gate.params))) if gate.params else gate
+    for gate in library.get_standard_gate_name_mapping().values()
+    if isinstance(gate, Gate)
+]
+UNITARY = library.UnitaryGate(random_unitary(4, seed=1))
+MODIFIERS = [
+    PowerModifier(3),
+    ControlModifier(2, ctrl_state=1),
+    InverseModifier(),
+    ControlModifier(1),
+    PowerModifier(-2),
+]
+OTHERS = [
+    UNITARY,
+    UNITARY.control(2, ctrl_state=2, annotated=False),
+    library.UnitaryGate(np.round(random_unitary(2, seed=3).data, 12)),
+    MatrixOnly(),
+    custom_gate(),
+    custom_gate(name="cx"),
+    custom_gate().inverse(),
+    custom_gate().power(0.3),
+    custom_gate().control(1, ctrl_state=0, annotated=False).control(2, ctrl_state=1, annotated=False),
+    custom_gate().control(1, annotated=False).inverse(),
+    AnnotatedOperation(custom_gate(), MODIFIERS),
+    AnnotatedOperation(library.RXGate(0.7), [PowerModifier(0.3), ControlModifier(1), PowerModifier(0)]),
+    AnnotatedOperation(library.RXGate(0.7), [PowerModifier(0.3), ControlModifier(1)]),
+    library.CUGate(0.1, 0.2, 0.3, 0.4, ctrl_state=0),
+    library.CUGate(0.1, 0.2, 0.3, 0.4).control(1, annotated=False),
+    library.MCXGate(3),
+    library.MCXGate(5, ctrl_state=11),
+    library.MCPhaseGate(0.4, 3),
+    library.MCMTGate(library.RYGate(0.3), 2, 2),
+    library.DiagonalGate(np.exp(1j * random.uniform(0, 6, 8))),
+    library.UCGate([random_unitary(2, seed=seed).data for seed in range(4)]),
+    library.UCRYGate([0.1, 0.2, 0.3, 0.4]),
+    library.PauliGate("XYZ"),
+    library.PermutationGate([2, 0, 3, 1]),
+    library.LinearFunction([[1, 1], [0, 1]]),
+    library.QFTGate(4),
+    library.HamiltonianGate(np.array([[1, 2j], [-2j, 0]]), 0.3),
+    library.PauliEvolutionGate(SparsePauliOp(["XXI", "YYI", "ZZZ"], [0.3, 0.5, 0.7]).simplify()[:2], 0.8),
+    library.StatePreparation(random_statevector(8, seed=1)),
+    library.ModularAdderGate(2),
+    library.PhaseOracleGate("a & ~b | c"),
+    library.GraphStateGate([[0, 1], [1, 0]]),
+]
+
+
+@pytest.mark.parametrize("gate", STANDARD + OTHERS, ids=lambda gate: gate.name)
+def test_a_gate_plain_and_under_modifiers(gate):
+    width = gate.num_qubits + 2
+    circuit = entangled(width)
+    qubits = random.permutation(width).tolist()
+    expected = Statevector(circuit).evolve(Operator(gate), qubits[: gate.num_qubits]) if gate.num_qubits else None
+    circuit.append(gate, qubits[: gate.num_qubits])
+    np.testing.assert_allclose(state_of(circuit), expected or Statevector(circuit), atol=1e-10)
+
+    modified = AnnotatedOperation(gate, [InverseModifier(), ControlModifier(1, ctrl_state=0)])
+    circuit.append(modified, qubits[1:])
+    np.testing.assert_allclose(state_of(circuit), Statevector(circuit), atol=1e-10)
+
+
+def test_operations_that_have_no_definition_or_are_wider_than_a_matrix():
+    circuit = entangled(12)
+    expected = Statevector(circuit).data * (diagonal := np.exp(1j * random.uniform(0, 6, 2**12)))
+    circuit.append(library.DiagonalGate(diagonal), range(12))
+    np.testing.assert_allclose(state_of(circuit), expected, atol=1e-12)
+    circuit = entangled(3)
+    circuit.append(random_clifford(3, seed=1), [2, 0, 1])
+    assert Statevector(state_of(circuit)).equiv(Statevector(circuit))
+
+
+LIBRARY = [
+    library.quantum_volume(5, seed=1),
+    library.efficient_su2(5, entanglement="sca"),
+    library.excitation_preserving(4, mode="fsim"),
+    library.zz_feature_map(4),
+    library.pauli_two_design(4, seed=1),
+    library.qaoa_ansatz(SparsePauliOp(["ZZII", "IZIZ", "IIZI"], [1, 0.5, -2]), reps=2),
+    library.phase_estimation(3, library.quantum_volume(2, seed=2)),
+    library.grover_operator(library.iqp([[2, 1, 0], [1, 3, 2], [0, 2, 5]])),
+    random_circuit(6, 12, max_operands=4, seed=3),
+]
+
+
+@pytest.mark.parametrize("transpiled", [False, True], ids=["as built", "transpiled"])
+@pytest.mark.parametrize("source", LIBRARY, ids=lambda circuit: circuit.name.split("-")[0])
+def test_a_circuit_of_the_library(source, transpiled):
+    circuit = entangled(source.num_qubits).compose(source)
+    values = dict(zip(circuit.parameters, random.uniform(-1, 1, circuit.num_parameters)))
+    expected = Statevector(circuit.assign_parameters(values))
+    if transpiled:
+        circuit.save_statevector()
+        circuit = transpile(circuit, Backend(), seed_transpiler=1)
+        binds = [{parameter: [value] for parameter, value in values.items()}]
+        np.testing.assert_allclose(Backend().run(circuit, binds).result().get_statevector(), expected, atol=1e-9)
+    else:
+        np.testing.assert_allclose(state_of(circuit.assign_parameters(values)), expected, atol=1e-10)
+
+
+def test_an_evolution_is_the_product_formula_that_aer_would_run():
+    circuit = entangled(3)
+    hamiltonian = SparsePauliOp(["XXI", "IZY", "ZII"], [0.3, 0.5, 0.7])
+    circuit.append(library.PauliEvolutionGate(hamiltonian, 0.9, synthesis=SuzukiTrotter(reps=2)), range(3))
+    expected = Statevector(transpile(circuit, AerSimulator(), optimization_level=0))
+    np.testing.assert_allclose(state_of(circuit), expected, atol=1e-10)
+
+
+@pytest.mark.parametrize("matrix_gate", [False, True])
+def test_parameters_in_expressions_phases_and_definitions(matrix_gate):
+    theta, (a, b) = Parameter("θ of a[0]"), ParameterVector("v", 2)
+    circuit = entangled(3)
+    circuit.global_phase = a * b
+    circuit.u(abs(theta) + a.sin(), 2**b, a.sign() / b.exp(), 0)
+    circuit.append(custom_gate(a - theta), [2, 0])
+    circuit.append(custom_gate(earlier := Parameter("earlier")).control(1, annotated=False), [2, 0, 1])
+    circuit.assign_parameters({earlier: b}, inplace=True)
+    circuit.append(library.XXPlusYYGate(a, b), [1, 2])
+    if matrix_gate:
+        circuit.append(library.HamiltonianGate(np.array([[1, 2j], [-2j, 0]]), theta), [1])
+    columns = {theta: [-0.3, 0.8], a: [0.5, -1.5], b: [1.1, 0.2]}
+    expected = [Statevector(circuit.assign_parameters({p: column[j] for p, column in columns.items()})) for j in (0, 1)]
+    circuit.save_statevector()
+    result = Backend().run(circuit, parameter_binds=[columns]).result()
+    np.testing.assert_allclose([result.get_statevector(j) for j in (0, 1)], expected, atol=1e-10)
+
+
+@pytest.mark.parametrize("width", [1, 3, 6, 14])
+@pytest.mark.parametrize("method", ["initialize", "prepare_state", "set_statevector"])
+def test_a_prepared_state(width, method):
+    state = random_statevector(2**width, seed=width)
+    circuit = QuantumCircuit(width, global_phase=0.2)
+    getattr(circuit, method)(state)
+    circuit.h(0)
+    np.testing.assert_allclose(state_of(circuit), state.evolve(library.HGate(), [0]) * np.exp(0.2j), atol=1e-10)
+
+
+def test_initialize_resets_and_takes_labels_and_numbers():
+    circuit = QuantumCircuit(4)
+    circuit.x(range(4))
+    circuit.initialize("+r", [3, 0])
+    circuit.initialize(2, [1, 2])
+    np.testing.assert_allclose(state_of(circuit), Statevector.from_label("r10+"), atol=1e-12)
+
+
+@pytest.mark.parametrize(
+    ("operation", "words"),
+    [
+        (Gate("mystery", 1, []), "'mystery' cannot be simulated"),
+        (AnnotatedOperation(library.Reset(), InverseModifier()), "'reset' cannot be controlled or inverted"),
+        (AnnotatedOperation(library.QFTGate(11), PowerModifier(0.5)), "at most 10 qubits"),
+        (library.UnitaryGate(np.eye(2) * 1.1, check_input=False), "'unitary' does not preserve the norm"),
+    ],
+)
+def test_what_cannot_be_converted_is_named(operation, words):
+    circuit = QuantumCircuit(operation.num_qubits)
+    circuit.append(operation, circuit.qubits)
+    with pytest.raises(ConversionError, match=words):
+        Backend().run(circuit)

@@ -1,0 +1,113 @@
+"""Sampler and Estimator, against Qiskit's reference primitives."""
+
+import numpy as np
+import pytest
+from qiskit import ClassicalRegister, QuantumCircuit, QuantumRegister
+from qiskit.circuit import Parameter, library
+from qiskit.primitives import BackendEstimatorV2, BackendSamplerV2, StatevectorEstimator, StatevectorSampler
+from qiskit.quantum_info import SparseObservable, SparsePauliOp
+from qiskit.transpiler import generate_preset_pass_manager
+from sampling import assert_same_distribution
+from scipy.optimize import minimize
+
+from kronket.qiskit import Backend, ConversionError, Estimator, Sampler
+
+random = np.random.default_rng(3)
+ANSATZ = library.efficient_su2(3, reps=1)
+OBSERVABLES = [SparsePauliOp(["ZZI", "XIY", "III"], [1, 0.5, -2]), "IYZ", {"XXX": 0.3}]
+
+
+@pytest.mark.parametrize(
+    ("observables", "shape"),
+    [
+        (OBSERVABLES[0], ()),
+        (OBSERVABLES[0], (2, 2)),
+        (OBSERVABLES, ()),
+        (OBSERVABLES, (3,)),
+        (OBSERVABLES, (2, 1)),
+        ([[observable] for observable in OBSERVABLES], (2, 1, 4)),
+    ],
+)
+def test_the_estimator_broadcasts(observables, shape):
+    pub = (ANSATZ, observables, random.uniform(-3, 3, (*shape, ANSATZ.num_parameters)))
+    [ours], [theirs] = Estimator().run([pub]).result(), StatevectorEstimator().run([pub]).result()
+    assert ours.data.shape == ours.data.stds.shape == theirs.data.shape
+    np.testing.assert_allclose(ours.data.evs, theirs.data.evs, atol=1e-12)
+    assert not ours.data.stds.any()
+
+
+def test_projectors_and_measurements_midway():
+    circuit = QuantumCircuit(2, 1)
+    circuit.ry(1.0, 0)
+    circuit.measure(0, 0)
+    with circuit.if_test((0, 1)):
+        circuit.x(1)
+    [result] = Estimator().run([(circuit, [SparseObservable("1I"), "ZZ", "IX"])]).result()
+    np.testing.assert_allclose(result.data.evs, [np.sin(0.5) ** 2, 1, 0], atol=1e-12)
+
+
+def test_a_precision_is_the_spread_of_the_values():
+    estimator = Estimator(options={"default_precision": 0.5, "run_options": {"seed_simulator": 1}})
+    pubs = [(QuantumCircuit(1), ["Z"] * 400), (QuantumCircuit(1), ["Z"] * 400, None, 0.01)]
+    for result, precision in zip(estimator.run(pubs).result(), (0.5, 0.01)):
+        assert np.std(result.data.evs - 1) == pytest.approx(precision, rel=0.2)
+        assert (result.data.stds == precision).all()
+        assert result.metadata["target_precision"] == precision
+
+
+def test_the_sampler_broadcasts_and_fills_each_register():
+    circuit = QuantumCircuit(QuantumRegister(12), a := ClassicalRegister(2, "a"), b := ClassicalRegister(10, "b"))
+    circuit.ry(Parameter("theta"), 0)
+    circuit.cx(0, 11)
+    circuit.x([1, 3, 10])
+    circuit.measure(range(12), [*a, *b])
+    pubs = [(circuit, [[[0.0], [1.0]], [[2.0], [np.pi]]], 2000), (circuit, [0.5])]
+    ours, theirs = Sampler(seed=1).run(pubs, shots=50).result(), StatevectorSampler(seed=1).run(pubs, shots=50).result()
+    for mine, reference in zip(ours, theirs, strict=True):
+        assert (mine.data.shape, mine.metadata["shots"]) == (reference.data.shape, reference.metadata["shots"])
+        for index in np.ndindex(mine.data.shape):
+            assert_same_distribution(mine.join_data().get_counts(index), reference.join_data().get_counts(index))
+    assert Sampler(seed=1).run(pubs, shots=50).result()[0].data.b == ours[0].data.b
+
+
+def test_bits_that_nothing_measures_are_zero():
+    circuit = QuantumCircuit(2, 2)
+    circuit.x(0)
+    assert Sampler().run([circuit], shots=3).result()[0].data.c.get_counts() == {"00": 3}
+    circuit.save_statevector()
+    with pytest.raises(ConversionError, match="save_statevector"):
+        Sampler().run([circuit])
+
+
+def test_qiskits_own_primitives_can_drive_the_backend():
+    circuit = ANSATZ.assign_parameters(np.linspace(0.2, 2, 12))
+    exact = Estimator().run([(circuit, OBSERVABLES)]).result()[0].data.evs
+    estimator = BackendEstimatorV2(backend=Backend(), options={"seed_simulator": 1})
+    np.testing.assert_allclose(
+        estimator.run([(circuit, OBSERVABLES)], precision=0.01).result()[0].data.evs, exact, atol=0.06
+    )
+    circuit.measure_all()
+    samplers = (
+        BackendSamplerV2(backend=Backend(), options={"seed_simulator": 1}),
+        Sampler.from_backend(Backend(), seed=2),
+    )
+    assert_same_distribution(*(sampler.run([circuit]).result()[0].data.meas.get_counts() for sampler in samplers))
+
+
+def test_an_optimisation_finds_the_ground_state():
+    hamiltonian = SparsePauliOp(["ZZI", "IZZ", "XII", "IXI", "IIX"], [-1, -1, -0.7, -0.7, -0.7])
+    ansatz = generate_preset_pass_manager(backend=Backend()).run(library.real_amplitudes(3, reps=2))
+    estimator = Estimator()
+
+    def energy_and_gradient(values):
+        shifts = np.eye(len(values)) * np.pi / 2
+        evs = (
+            estimator.run([(ansatz, hamiltonian, [values, *(values + shifts), *(values - shifts)])])
+            .result()[0]
+            .data.evs
+        )
+        plus, minus = evs[1:].reshape(2, -1)
+        return evs[0], (plus - minus) / 2
+
+    best = minimize(energy_and_gradient, np.linspace(0.1, 0.9, ansatz.num_parameters), jac=True)
+    assert best.fun == pytest.approx(np.linalg.eigvalsh(hamiltonian.to_matrix())[0], abs=1e-6)

@@ -1,0 +1,74 @@
+"""Long calls let other threads run, and stop at Ctrl-C."""
+
+import signal
+import subprocess
+import sys
+import threading
+
+import pytest
+
+import kronket
+
+# Each call would take hours. The child says when a second thread has seen its main thread inside the library.
+PRELUDE = """
+import signal, sys, threading, time, kronket
+signal.signal(signal.SIGINT, signal.default_int_handler)
+simulator = kronket.Simulator("cpu")
+loop = "for int k in [0:1000000] { for int j in [0:2] { rx(k) q; cz q[0:8], q[9:17]; cx q[0:8], q[9:17]; } }"
+endless = kronket.qasm.parse("qubit[18] q; bit b; h q; b = measure q[0]; if (b) x q;" + loop)
+
+def announce():
+    time.sleep(0.5)
+    print("running", flush=True)
+
+def wait(call):
+    threading.Thread(target=announce).start()
+    try:
+        call()
+    except KeyboardInterrupt:
+        print(simulator.run(kronket.Circuit(1).x(0), shots=1).counts)
+"""
+QISKIT = """
+import qiskit, kronket.qiskit
+body = qiskit.circuit.library.efficient_su2(20, reps=1).assign_parameters([0.3] * 80)
+circuit = qiskit.QuantumCircuit(20, 1)
+circuit.for_loop(range(500000), None, body, range(20), [])
+circuit.measure(0, 0)
+wait(lambda: kronket.qiskit.Sampler().run([circuit]).result())
+"""
+
+
+@pytest.mark.parametrize(
+    "script",
+    [
+        "wait(lambda: simulator.run(endless))",
+        "wait(lambda: simulator.simulate(endless))",
+        "wait(lambda: simulator.sweep(endless, [{}] * 4))",
+        "wait(lambda: simulator.simulate(kronket.Circuit(18)).apply(endless))",
+        QISKIT,
+    ],
+    ids=["run", "simulate", "sweep", "apply", "qiskit"],
+)
+def test_ctrl_c_raises_keyboard_interrupt_and_leaves_the_simulator_usable(script):
+    with subprocess.Popen([sys.executable, "-c", PRELUDE + script], stdout=subprocess.PIPE, text=True) as child:
+        watchdog = threading.Timer(120, child.kill)
+        watchdog.start()
+        assert child.stdout.readline() == "running\n"
+        child.send_signal(signal.SIGINT)
+        output = child.stdout.read()
+        watchdog.cancel()
+    assert (output, child.returncode) == ("{'1': 1}\n", 0)
+
+
+def test_an_exception_from_progress_stops_the_run():
+    def stop(progress):
+        raise LookupError(progress.finished)
+
+    with pytest.raises(LookupError):
+        kronket.Simulator().run(kronket.library.ghz(3), progress=stop)
+
+
+def test_a_run_keeps_the_circuit_that_it_was_given():
+    circuit = kronket.Circuit(1)
+    result = kronket.Simulator().run(circuit, shots=3, progress=lambda progress: circuit.x(0).reset(0).x(0))
+    assert result.counts == {"0": 3}
