@@ -6,6 +6,11 @@ target_link_libraries(kronket-cli PRIVATE kronket CLI11::CLI11 fmt::fmt nlohmann
 # Optimising CLI11 would take longer than the rest of the front end, for a parse that takes under a millisecond.
 set_source_files_properties(arguments.cpp PROPERTIES COMPILE_OPTIONS -O0)
 
+if(NOT PROJECT_IS_TOP_LEVEL AND NOT KRONKET_INSTALL)
+    # A project that only links the library should not wait for the command.
+    set_target_properties(kronket-cli PROPERTIES EXCLUDE_FROM_ALL ON)
+endif()
+
 if(KRONKET_INSTALL AND NOT CMAKE_CROSSCOMPILING)
     add_custom_command(TARGET kronket-cli POST_BUILD
         COMMAND kronket-cli completion bash > kronket.bash

@@ -26,13 +26,19 @@ install(TARGETS kronket EXPORT kronket INCLUDES DESTINATION ${CMAKE_INSTALL_INCL
 install(TARGETS kronket-cli ${modules})
 install(DIRECTORY ${header_folders} ${PROJECT_BINARY_DIR}/include/
     DESTINATION ${CMAKE_INSTALL_INCLUDEDIR} FILES_MATCHING PATTERN *.hpp)
-install(FILES LICENSE README.md TYPE DOC)
-install(DIRECTORY docs TYPE DOC)
+install(FILES CONTRIBUTING.md LICENSE README.md TYPE DOC)
+install(DIRECTORY docs examples TYPE DOC)
 if(NOT CMAKE_CROSSCOMPILING)
     install(FILES ${PROJECT_BINARY_DIR}/cli/kronket.bash
         DESTINATION ${CMAKE_INSTALL_DATADIR}/bash-completion/completions RENAME kronket)
+    # Under /usr, Debian's zsh looks in a folder of its own.
+    install(CODE [[
+        set(zsh_folder site-functions)
+        if(EXISTS /etc/debian_version AND CMAKE_INSTALL_PREFIX MATCHES "/usr/?$")
+            set(zsh_folder vendor-completions)
+        endif()]])
     install(FILES ${PROJECT_BINARY_DIR}/cli/kronket.zsh
-        DESTINATION ${CMAKE_INSTALL_DATADIR}/zsh/site-functions RENAME _kronket)
+        DESTINATION ${CMAKE_INSTALL_DATADIR}/zsh/\${zsh_folder} RENAME _kronket)
 endif()
 
 # No dependency shows in the interface, so the exported target is the whole package.
