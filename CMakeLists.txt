@@ -3,6 +3,7 @@ project(kronket VERSION 0.1.0 DESCRIPTION "A quantum circuit state simulator" LA
 
 option(KRONKET_CUDA "Build the CUDA back end if the CUDA Toolkit is present" ON)
 option(KRONKET_OPENCL "Build the OpenCL back end if its headers and loader are present" ON)
+option(KRONKET_MPI "Build the MPI module if an MPI is present" ON)
 option(KRONKET_TESTS "Build the tests, examples and benchmarks" ${PROJECT_IS_TOP_LEVEL})
 option(KRONKET_INSTALL "Add the rules that install and package Kronket" ${PROJECT_IS_TOP_LEVEL})
 option(KRONKET_PYTHON "Build the Python module; needs a Python that has nanobind" OFF)

@@ -44,6 +44,12 @@ public:
     /// For each mask in `signs`, the sum over i of conj(a[i ^ flip]) a[i], negated where i & mask has odd parity.
     virtual void correlate(int width, Mask flip, std::span<const Mask> signs, std::span<Complex> sums) = 0;
 
+    /// Copies some of the amplitudes that meet `where`, from the `first` of them on, to a parcel of this device, and
+    /// back. A parcel's format is the device's own. It holds a power of two of amplitudes, which divides `first`.
+    /// Both are done with the parcel when they return.
+    virtual void pack(Condition where, std::uint64_t first, std::span<std::byte> parcel) = 0;
+    virtual void unpack(Condition where, std::uint64_t first, std::span<const std::byte> parcel) = 0;
+
     /// Waits for the device.
     virtual void finish() = 0;
 };
@@ -62,6 +68,11 @@ public:
     /// The contents are unspecified.
     /// @throws ResourceError if the allocation fails.
     [[nodiscard]] virtual std::unique_ptr<Storage> allocate(Precision precision, int capacity, Poll poll) = 0;
+
+    /// Memory through which amplitudes go to another process: the host's, pinned if that speeds this device's copies.
+    /// With `allow_cuda`, a CUDA device gives its own.
+    /// @throws ResourceError if the allocation fails.
+    [[nodiscard]] virtual std::shared_ptr<std::byte> allocate_parcels(std::size_t bytes, bool allow_cuda) = 0;
 };
 
 /// What a back end offers. A module exports `extern "C" const Provider* kronket_provider()`.

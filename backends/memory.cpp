@@ -95,8 +95,12 @@ std::uint64_t room_in_machine(const std::string& root) {
 
 } // namespace
 
+std::uint64_t shared_host_memory(const std::string& root) {
+    return std::min(room_in_machine(root), room_in_cgroups(root));
+}
+
 std::uint64_t available_host_memory(const std::string& root) {
-    return std::min({room_in_machine(root), room_in_cgroups(root), room_in_limit(root, RLIMIT_AS, "VmSize:"),
+    return std::min({shared_host_memory(root), room_in_limit(root, RLIMIT_AS, "VmSize:"),
                      room_in_limit(root, RLIMIT_DATA, "VmData:")});
 }
 

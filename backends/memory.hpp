@@ -11,6 +11,9 @@ namespace kronket::backends {
 /// Tests pass another `root`, under which /proc and /sys are then read.
 [[nodiscard]] std::uint64_t available_host_memory(const std::string& root = "");
 
+/// The part of that which other processes draw on too: the machine's and the container's.
+[[nodiscard]] std::uint64_t shared_host_memory(const std::string& root = "");
+
 /// @throws ResourceError if `bytes` are not available, in a sentence that starts "`what` needs".
 void require_host_memory(double bytes, std::string_view what);
 

@@ -50,7 +50,7 @@ struct Term {
 struct Op {
     enum class Kind {
         phase,   ///< Applies the terms where `control` holds.
-        parity,  ///< Multiplies by coefficient 0 where the bits under `control.mask` have odd parity.
+        parity,  ///< Multiplies by coefficient 0 where an odd number of the bits of `control` fail it.
         rotate,  ///< Applies the terms where the target is 1, then [[1, -t], [t, 1]]; t is coefficient 0. No control.
         flip,    ///< X on the target, where `control` holds.
         matrix1, ///< A 2x2 matrix on the target, row-major, where `control` holds.

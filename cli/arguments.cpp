@@ -123,6 +123,14 @@ void add_seed(CLI::App& command, Request& request) {
               [&request](const std::string& value) { request.run.seed = to_whole(value); });
 }
 
+void add_distributed(CLI::App& command, Request& request) {
+    command.add_flag("--distributed", request.distributed, "Under mpirun, share the work between the ranks")
+        ->disable_flag_override();
+    add_choice(command, "--split", "What the ranks share out; shots also stands for a sweep's rows",
+               request.simulator.split, {{"auto", Split::automatic}, {"state", Split::state}, {"shots", Split::shots}});
+    command.get_option("--split")->needs("--distributed");
+}
+
 void add_run(CLI::App& app, Request& request) {
     CLI::App& command = add_device_command(app, request, Command::run, "run", "Simulate a circuit");
     RunOptions& run = request.run;
@@ -143,6 +151,7 @@ void add_run(CLI::App& app, Request& request) {
     add_path(command, "--initial-state", "F.npy", "Start from this NumPy vector", run.initial_state);
     add_path(command, "--save-state", "F.npy", "Save the state just before the final measurements", run.save_state);
     add_picture(command, "--plot", "Also save the histogram, or the curves of a sweep, as a picture", request);
+    add_distributed(command, request);
 }
 
 void add_validate(CLI::App& app, Request& request) {
@@ -156,6 +165,14 @@ void add_validate(CLI::App& app, Request& request) {
                       throw InputError("a distance cannot be negative");
                   }
               });
+    add_distributed(command, request);
+}
+
+void add_info(CLI::App& app, Request& request) {
+    CLI::App& command =
+        add_device_command(app, request, Command::info, "info", "Describe a circuit and its plan, without simulating");
+    add_value(command, "--ranks", "N", "Plan for a state that is split between so many ranks",
+              [&request](const std::string& value) { request.ranks = static_cast<int>(to_whole(value, INT_MAX)); });
 }
 
 void add_draw(CLI::App& app, Request& request) {
@@ -203,7 +220,7 @@ Request parse_arguments(int count, const char* const* arguments) {
     add_path(add_device_command(app, request, Command::unitary, "unitary", "Compute a circuit's matrix"), "--save",
              "F.npy", "Save it as a NumPy matrix instead of printing it", request.save);
     add_draw(app, request);
-    add_device_command(app, request, Command::info, "info", "Describe a circuit and its plan, without simulating");
+    add_info(app, request);
     add_command(app, request, Command::devices, "devices", "List the devices that work here, and why others do not");
     add_completion(app, request);
     for (CLI::App* command : app.get_subcommands({})) {

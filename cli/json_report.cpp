@@ -54,6 +54,10 @@ public:
     }
 };
 
+Json to_bytes(double bytes) {
+    return bytes < 0x1p64 ? Json(static_cast<std::uint64_t>(bytes)) : Json(bytes);
+}
+
 class JsonReport final : public Report {
 public:
     explicit JsonReport(const Request& request) : request_(request) {}
@@ -68,6 +72,10 @@ public:
         outcomes(object, result);
         numbers(object, result);
         const Timings& seconds = result.seconds;
+        if (result.ranks > 1) {
+            object.field("ranks", result.ranks).field("split", result.split == Split::state ? "state" : "shots");
+            object.field("exchanges", result.exchanges);
+        }
         object.field("passes", result.passes);
         object.field("seconds", {{"parse", context.parse_seconds},
                                  {"setup", seconds.setup},
@@ -120,8 +128,14 @@ public:
         object.field("inputs", circuit.parameters()).field("depth", info.depth).field("gate_counts", info.gate_counts);
         object.field("measures_midway", info.measures_midway).field("exact", info.exact);
         object.device(info.device, request_.simulator.precision);
-        object.field("memory_bytes", info.memory_bytes < 0x1p64 ? Json(static_cast<std::uint64_t>(info.memory_bytes))
-                                                                : Json(info.memory_bytes));
+        object.field("memory_bytes", to_bytes(info.memory_bytes));
+        if (request_.ranks) {
+            const auto planned = [&](const Json& figure) { return info.passes ? figure : Json(); };
+            object.field("ranks", info.ranks).field("memory_bytes_per_rank", to_bytes(info.memory_bytes_per_rank));
+            object.field("exchanges", planned(info.exchanges));
+            object.field("bytes_sent_per_rank", planned(to_bytes(info.bytes_sent_per_rank)));
+            object.field("bytes_sent", planned(to_bytes(info.bytes_sent_per_rank * info.ranks)));
+        }
         object.field("passes", info.passes ? Json(*info.passes) : Json()).close(circuit.warnings());
     }
 

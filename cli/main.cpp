@@ -3,9 +3,11 @@
 #include "cli/pictures.hpp"
 #include "cli/progress_bar.hpp"
 #include "cli/report.hpp"
+#include "gates/text.hpp"
 
 #include <kronket/kronket.hpp>
 
+#include <algorithm>
 #include <chrono>
 #include <iostream>
 
@@ -24,7 +26,14 @@ Circuit read_circuit(const Request& request) {
     const bool piped = request.file == "-";
     qasm::Options options = request.reading;
     options.name = piped ? "<stdin>" : request.file;
-    const Circuit circuit = piped ? qasm::read(std::cin, options) : qasm::load(request.file, options);
+    // Only rank 0 has a standard input, and perhaps only it has the file.
+    const Ranks& ranks = request.simulator.ranks;
+    std::string source;
+    if (const auto limit = options.limits.file_bytes; ranks.rank() == 0) {
+        source = piped ? text::read(std::cin, options.name, limit) : text::read_file(request.file, limit);
+    }
+    source = ranks.broadcast(source);
+    const Circuit circuit = qasm::parse(source, options);
     // A failed export leaves an empty file, which is a valid program.
     if (circuit.num_qubits() == 0) {
         throw InputError(options.name + ":1:1: error: the file declares no qubits, so there is nothing to simulate");
@@ -36,20 +45,27 @@ void run(const Request& request, const Simulator& simulator, Report& report) {
     const auto start = Clock::now();
     const Circuit circuit = read_circuit(request);
     const double parse_seconds = seconds_since(start);
-    check_plot(request);
+    const bool leads = request.simulator.ranks.rank() == 0;
+    if (leads) {
+        check_plot(request);
+    }
     if (request.sweep.empty()) {
         const Result result = simulator.run(circuit, request.run);
-        report.run(result, {nullptr, parse_seconds, seconds_since(start)});
-        save_plot(request, result);
+        if (leads) {
+            report.run(result, {nullptr, parse_seconds, seconds_since(start)});
+            save_plot(request, result);
+        }
         return;
     }
     const auto rows = load_sweep(request.sweep);
     const auto results = simulator.sweep(circuit, rows, request.run);
     const double total_seconds = seconds_since(start);
-    for (std::size_t row = 0; row < rows.size(); ++row) {
-        report.run(results[row], {&rows[row], parse_seconds, total_seconds});
+    if (leads) {
+        for (std::size_t row = 0; row < rows.size(); ++row) {
+            report.run(results[row], {&rows[row], parse_seconds, total_seconds});
+        }
+        save_plot(request, rows, results);
     }
-    save_plot(request, rows, results);
 }
 
 Status carry_out(const Request& request) {
@@ -65,7 +81,9 @@ Status carry_out(const Request& request) {
         const Circuit circuit = read_circuit(request);
         Validation validation = simulator.validate(circuit, one_branch);
         validation.tolerance = request.tolerance.value_or(validation.tolerance);
-        report->validation(validation, circuit);
+        if (request.simulator.ranks.rank() == 0) {
+            report->validation(validation, circuit);
+        }
         return validation.passed() ? done : different;
     }
     case Command::unitary: {
@@ -84,7 +102,7 @@ Status carry_out(const Request& request) {
     }
     case Command::info: {
         const Circuit circuit = read_circuit(request);
-        report->info(simulator.inspect(circuit, request.run.parameters), circuit);
+        report->info(simulator.inspect(circuit, request.run.parameters, request.ranks), circuit);
         break;
     }
     case Command::devices:
@@ -97,26 +115,39 @@ Status carry_out(const Request& request) {
     return done;
 }
 
-Status fail(Status status, std::string_view message) {
-    complain("error", message);
-    return status;
+/// MPI starts before the arguments are parsed, so that a mistake in them is reported once too.
+Ranks ranks_for(std::span<const char* const> arguments) {
+    const auto asks = [](std::string_view word) { return word == "--distributed" || word == "--distributed=true"; };
+    return std::ranges::any_of(arguments, asks) ? Ranks::world() : Ranks();
 }
 
 Status main(int count, const char* const* arguments) {
     const CancellationToken cancellation = cancel_on_interrupt(interrupted);
+    Ranks ranks;
+    const auto fail = [&](Status status, std::string_view message) {
+        if (ranks.rank() == 0) {
+            complain("error", message);
+        }
+        return status;
+    };
     try {
-        Request request = parse_arguments(count, arguments);
-        ProgressBar bar;
-        request.run.cancellation = cancellation;
-        request.run.progress = bar.callback();
-        const Status status = carry_out(request);
-        flush();
+        ranks = ranks_for(std::span(arguments, count));
+        Status status = done;
+        ranks.together([&] {
+            Request request = parse_arguments(count, arguments);
+            ProgressBar bar;
+            request.simulator.ranks = request.distributed ? ranks : Ranks();
+            request.run.cancellation = cancellation;
+            request.run.progress = ranks.rank() == 0 ? bar.callback() : ProgressCallback();
+            status = carry_out(request);
+            flush();
+        });
         return cancellation.cancelled() ? interrupted : status;
     } catch (const std::bad_alloc&) {
         return fail(cannot_run, "there is not enough memory");
     } catch (const std::exception& error) {
         // Ctrl-C also ends whatever feeds standard input, which looks like a cut file.
-        if (cancellation.cancelled()) {
+        if (cancellation.cancelled() || dynamic_cast<const Cancelled*>(&error) != nullptr) {
             return fail(interrupted, "interrupted");
         }
         const bool is_input = dynamic_cast<const InputError*>(&error) != nullptr;

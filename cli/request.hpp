@@ -24,6 +24,8 @@ struct Request {
     std::string picture; ///< The SVG file to write.
     DrawOptions drawing;
     std::optional<int> width;
+    bool distributed = false;
+    std::optional<int> ranks; ///< For `info` to plan for.
 };
 
 /// Also reads the observable and noise files.

@@ -66,7 +66,9 @@ public:
     void run(const Result& result, const RunContext& context) override {
         warn(result.warnings);
         print(runs_++ > 0 ? "\n" : "");
-        line("{}, seed {}", place(result.num_qubits, result.device, result.precision), result.seed);
+        const char* shared = result.split == Split::state ? "state" : context.row != nullptr ? "rows" : "shots";
+        line("{}{}, seed {}", place(result.num_qubits, result.device, result.precision),
+             result.ranks > 1 ? fmt::format(", {} split between {} ranks", shared, result.ranks) : "", result.seed);
         if (context.row != nullptr) {
             for (const auto& [name, value] : *context.row) {
                 line("  {} = {}", name, value);
@@ -128,6 +130,14 @@ public:
              to_string(request_.simulator.precision));
         if (info.passes) {
             line("passes  {} on {} ({})", *info.passes, to_string(info.device.backend), info.device.name);
+        }
+        if (request_.ranks) {
+            line("ranks   {}, with {} each", info.ranks, backends::format_bytes(info.memory_bytes_per_rank));
+        }
+        if (request_.ranks && info.passes) {
+            line("sent    {} by each rank, {} in all, in {}", backends::format_bytes(info.bytes_sent_per_rank),
+                 backends::format_bytes(info.bytes_sent_per_rank * info.ranks),
+                 text::count(info.exchanges, "exchange"));
         }
         if (!info.exact) {
             line("Its path is only known when it runs: each statement counts once, and the passes are one path's.");

@@ -1,4 +1,4 @@
-# Finds the libraries. CUDA and OpenCL are optional: KRONKET_HAS_CUDA and KRONKET_HAS_OPENCL say what was found.
+# Finds the libraries. CUDA, OpenCL and MPI are optional: KRONKET_HAS_CUDA and the like say what was found.
 
 find_package(OpenMP REQUIRED COMPONENTS CXX)
 find_package(fmt QUIET)
@@ -51,4 +51,11 @@ if(KRONKET_OPENCL)
         set(KRONKET_HAS_OPENCL ON)
     endif()
 endif()
-message(STATUS "Kronket back ends: cuda ${KRONKET_HAS_CUDA}, opencl ${KRONKET_HAS_OPENCL}")
+
+set(KRONKET_HAS_MPI OFF)
+if(KRONKET_MPI)
+    set(MPI_CXX_SKIP_MPICXX ON)
+    find_package(MPI 3 COMPONENTS CXX)
+    set(KRONKET_HAS_MPI ${MPI_CXX_FOUND})
+endif()
+message(STATUS "Kronket modules: cuda ${KRONKET_HAS_CUDA}, opencl ${KRONKET_HAS_OPENCL}, mpi ${KRONKET_HAS_MPI}")

@@ -12,3 +12,4 @@ target_sources(kronket PRIVATE
 add_subdirectory(engine)
 add_subdirectory(analysis)
 add_subdirectory(plots)
+add_subdirectory(distributed)

@@ -32,10 +32,15 @@ private:
 struct Access {
     [[nodiscard]] static Simulator tuned_simulator(const SimulatorOptions& options, const Tuning& tuning);
     [[nodiscard]] static State make_state(Machine machine);
+    [[nodiscard]] static Ranks make_ranks(std::shared_ptr<Group> group);
+
+    /// Null for a process that is alone.
+    [[nodiscard]] static const std::shared_ptr<Group>& group(const Ranks& ranks) { return ranks.group_; }
 
     /// @throws InputError if the state was moved from, or lost.
     [[nodiscard]] static StateData& data(const State& state);
     [[nodiscard]] static LockedEngine lock(const State& state) { return LockedEngine(data(state)); }
+    [[nodiscard]] static const Ranks& ranks(const State& state) { return data(state).machine.ranks; }
 };
 
 } // namespace kronket::sim

@@ -1,7 +1,6 @@
 // Counts, probabilities, expectations and amplitudes, weighted by each branch's share.
 #include "sim/collector.hpp"
 
-#include "backends/memory.hpp"
 #include "sim/actions.hpp"
 #include "sim/amplitudes.hpp"
 #include "sim/device_pool.hpp"
@@ -35,9 +34,7 @@ Collector::Collector(const Circuit& circuit, bool measures, const RunOptions& op
                          "use the density method");
     }
     if (options.memory) {
-        const auto key_bytes = static_cast<double>(sizeof(std::string) + num_bits_ + register_sizes_.size());
-        backends::require_host_memory(key_bytes * static_cast<double>(options.shots),
-                                      "the list of each shot's outcome");
+        require_room_for_shots(options.shots, num_bits_ + register_sizes_.size());
     }
     if (!options.save_state.empty()) {
         require_streamable(num_qubits_);

@@ -2,6 +2,8 @@
 #include "sim/device_pool.hpp"
 
 #include "backends/device.hpp"
+#include "sim/distributed/group.hpp"
+#include "sim/distributed/placement.hpp"
 #include "sim/engine/pass_engine.hpp"
 #include "sim/reference_engine.hpp"
 #include "sim/watch.hpp"
@@ -31,9 +33,13 @@ DevicePool::DevicePool(const SimulatorOptions& options, Tuning tuning) : options
     if (options.device != 0 && options.backend == Backend::automatic) {
         throw InputError(fmt::format("device {} of which back end? Name one, such as cuda or opencl", options.device));
     }
+    require_rank_count(options.ranks.size());
 }
 
 Machine DevicePool::start(const Demand& demand) {
+    if (options_.ranks.size() > 1) {
+        return start_split(*this, demand);
+    }
     if (options_.backend != Backend::automatic) {
         return start_on(options_.backend, options_.device, demand);
     }
@@ -52,10 +58,11 @@ Machine DevicePool::start(const Demand& demand) {
     return start_on(Backend::cpu, 0, demand);
 }
 
-Machine DevicePool::start_planning(int num_qubits) {
+Machine DevicePool::start_planning(int num_qubits, int ranks) {
     const bool has_planner = options_.backend != Backend::automatic && options_.backend != Backend::eigen;
     const auto device = open(has_planner ? options_.backend : Backend::cpu, options_.device);
-    return {make_planning_engine(device, options_.precision, num_qubits), device->info(), options_.precision};
+    return {make_planning_engine(device, options_.precision, num_qubits, rank_qubits(ranks)), device->info(),
+            options_.precision};
 }
 
 bool DevicePool::stays_on_host(const Demand& demand) const {

@@ -16,6 +16,7 @@ namespace kronket::sim {
 struct Tuning {
     backends::DeviceOptions device = {}; ///< Its index and threads are replaced by the simulator's.
     std::size_t max_copies = std::numeric_limits<std::size_t>::max(); ///< Of the state, while branching.
+    std::size_t parcel_bytes = 0; ///< Of each message between ranks; 0 suits the device.
 };
 
 /// The size of a piece of work.
@@ -30,6 +31,7 @@ struct Machine {
     std::unique_ptr<Engine> engine;
     DeviceInfo device;
     Precision precision = Precision::double_;
+    Ranks ranks = {}; ///< That the state is split between.
 };
 
 /// Keeps each device that it opens. Thread-safe. Its engines answer to the Watch of the thread that uses them.
@@ -40,12 +42,12 @@ public:
     [[nodiscard]] const SimulatorOptions& options() const { return options_; }
     [[nodiscard]] const Tuning& tuning() const { return tuning_; }
 
-    /// With its memory reserved.
+    /// With its memory reserved, and split if there are several ranks.
     /// @throws ResourceError if the device is missing or too small.
     [[nodiscard]] Machine start(const Demand& demand);
 
     /// One that only plans. `automatic` plans for the CPU, so that no GPU is started.
-    [[nodiscard]] Machine start_planning(int num_qubits);
+    [[nodiscard]] Machine start_planning(int num_qubits, int ranks);
 
     /// Whether start() would go straight to the host's processor.
     [[nodiscard]] bool stays_on_host(const Demand& demand) const;

@@ -35,6 +35,8 @@ struct PauliProduct {
 struct EngineStatistics {
     std::uint64_t passes = 0;
     double plan_seconds = 0; ///< Host time in the planner, which may overlap the device's work.
+    std::uint64_t exchanges = 0;
+    double bytes_sent = 0; ///< By each rank, in those exchanges.
 };
 
 /// Starts in |0...0>. Arguments are trusted: the public interface has checked them.

@@ -141,6 +141,11 @@ std::vector<std::string> list_shots(const Counts& counts, std::int64_t shots, st
     return keys;
 }
 
+void require_room_for_shots(std::int64_t shots, std::size_t key_length) {
+    backends::require_host_memory(static_cast<double>(sizeof(std::string) + key_length) * static_cast<double>(shots),
+                                  "the list of each shot's outcome");
+}
+
 void require_shots(std::int64_t shots) {
     if (shots < 0) {
         throw InputError(fmt::format("the number of shots cannot be negative, but it is {}", shots));

@@ -40,6 +40,9 @@ private:
 /// Each shot's key, in a random order.
 [[nodiscard]] std::vector<std::string> list_shots(const Counts& counts, std::int64_t shots, std::uint64_t seed);
 
+/// @throws ResourceError if that list cannot fit in memory, with keys of this length.
+void require_room_for_shots(std::int64_t shots, std::size_t key_length);
+
 /// @throws InputError if `shots` is negative.
 void require_shots(std::int64_t shots);
 

@@ -46,7 +46,10 @@ Machine start_machine(DevicePool& devices, const Demand& demand, Method method) 
 /// The state that a run starts from. Its file is read again each time, since a copy may not fit.
 class InitialState {
 public:
-    InitialState(const std::filesystem::path& path, int num_qubits) : path_(path), num_qubits_(num_qubits) { open(); }
+    InitialState(const std::filesystem::path& path, int num_qubits, Ranks ranks)
+        : path_(path), num_qubits_(num_qubits), ranks_(std::move(ranks)) {
+        open();
+    }
 
     /// `machine` is in |0...0>.
     void load(const Machine& machine) {
@@ -66,12 +69,13 @@ public:
 private:
     void open() {
         if (!path_.empty() && !file_) {
-            file_.emplace(path_).require_qubits(num_qubits_);
+            file_.emplace(path_, ranks_).require_qubits(num_qubits_);
         }
     }
 
     const std::filesystem::path& path_;
     int num_qubits_;
+    Ranks ranks_;
     std::optional<StateFile> file_;
     double norm_ = 1;
 };
@@ -163,7 +167,7 @@ Result run(DevicePool& devices, const Circuit& circuit, const RunOptions& option
     check(options, noise);
     const Path start(circuit, options.parameters, precision, &noise);
     const auto analysis = known != nullptr ? *known : circuits::analyze(circuit, options.parameters);
-    InitialState initial(options.initial_state, circuit.num_qubits());
+    InitialState initial(options.initial_state, circuit.num_qubits(), devices.options().ranks);
     // Without a bit to record them in, measurements would leave only an empty key.
     Collector collector(circuit, analysis.measures && circuit.num_bits() > 0, options, noise, precision);
     const auto tape = options.gradient ? std::make_unique<GradientTape>(circuit, options.parameters) : nullptr;
@@ -214,6 +218,7 @@ Result run(DevicePool& devices, const Circuit& circuit, const RunOptions& option
 
     auto& seconds = result.seconds;
     result.passes = engine.statistics().passes + other_passes;
+    result.exchanges = engine.statistics().exchanges;
     seconds.plan = engine.statistics().plan_seconds;
     seconds.simulate = std::max(0.0, whole.seconds() - seconds.setup - seconds.plan - seconds.sample);
     watch.finish();

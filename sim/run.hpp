@@ -12,6 +12,10 @@ namespace kronket::sim {
 [[nodiscard]] Result run(DevicePool& devices, const Circuit& circuit, const RunOptions& options,
                          const circuits::Analysis* known = nullptr);
 
+/// As Simulator::sweep(), for rows that come after `first_row` others of a longer sweep.
+[[nodiscard]] std::vector<Result> sweep(DevicePool& all_devices, const Circuit& circuit, std::span<const Bindings> rows,
+                                        const RunOptions& options, std::size_t first_row = 0);
+
 /// What such a run asks of a device.
 [[nodiscard]] Demand demand_of(const Circuit& circuit, const circuits::Analysis& analysis,
                                const RunOptions& options = {});

@@ -6,6 +6,8 @@
 #include "sim/actions.hpp"
 #include "sim/amplitudes.hpp"
 #include "sim/branching/walk.hpp"
+#include "sim/distributed/sharing.hpp"
+#include "sim/distributed/together.hpp"
 #include "sim/files/state_file.hpp"
 #include "sim/run.hpp"
 #include "sim/watch.hpp"
@@ -24,7 +26,7 @@ sim::Demand demand_of_loaded(int num_qubits) {
 }
 
 /// Along one possible path, on an engine that only plans.
-std::uint64_t count_passes(sim::Engine& engine, const Circuit& circuit, const Bindings& parameters) {
+sim::EngineStatistics plan_one_path(sim::Engine& engine, const Circuit& circuit, const Bindings& parameters) {
     // Any value will do for a plan, if it is not one at which a gate simplifies.
     Bindings values = parameters;
     for (const auto& name : circuit.parameters()) {
@@ -45,7 +47,7 @@ std::uint64_t count_passes(sim::Engine& engine, const Circuit& circuit, const Bi
         }
     }
     engine.finish();
-    return engine.statistics().passes;
+    return engine.statistics();
 }
 
 } // namespace
@@ -60,69 +62,91 @@ Simulator Access::tuned_simulator(const SimulatorOptions& options, const Tuning&
 }
 
 Result Simulator::run(const Circuit& circuit, const RunOptions& options) const {
-    return sim::run(*devices_, circuit, options);
+    const bool alone = devices_->options().ranks.size() == 1;
+    return alone ? sim::run(*devices_, circuit, options) : sim::run_on_ranks(*devices_, circuit, options);
+}
+
+std::vector<Result> Simulator::sweep(const Circuit& circuit, const std::vector<Bindings>& rows,
+                                     const RunOptions& options) const {
+    const bool alone = devices_->options().ranks.size() == 1;
+    return alone ? sim::sweep(*devices_, circuit, rows, options)
+                 : sim::sweep_on_ranks(*devices_, circuit, rows, options);
 }
 
 State Simulator::simulate(const Circuit& circuit, const SimulateOptions& options) const {
-    sim::Watch watch(options.cancellation, options.progress);
-    sim::Path path(circuit, options.parameters, devices_->options().precision);
-    sim::Machine machine = devices_->start(sim::demand_of(circuit, circuits::analyze(circuit, options.parameters)));
-    watch.follow(*machine.engine);
-    sim::follow(*machine.engine, path, sim::choose_seed(options.seed));
-    watch.finish();
-    return Access::make_state(std::move(machine));
+    const Ranks& ranks = devices_->options().ranks;
+    return sim::together(ranks, [&] {
+        sim::Watch watch(options.cancellation, options.progress);
+        sim::require_same_work(ranks, circuit, options.parameters);
+        sim::Path path(circuit, options.parameters, devices_->options().precision);
+        sim::Machine machine = devices_->start(sim::demand_of(circuit, circuits::analyze(circuit, options.parameters)));
+        watch.follow(*machine.engine);
+        sim::follow(*machine.engine, path, sim::shared_seed(ranks, options.seed));
+        watch.finish();
+        return Access::make_state(std::move(machine));
+    });
 }
 
 State Simulator::prepare(const std::vector<Complex>& amplitudes) const {
-    constexpr std::string_view source = "the vector of amplitudes";
-    const int num_qubits = sim::qubits_for_length(amplitudes.size(), source);
-    sim::Machine machine = devices_->start(demand_of_loaded(num_qubits));
-    auto next = amplitudes.begin();
-    sim::load_normalised(*machine.engine, num_qubits, machine.precision, source, [&](std::span<Complex> stretch) {
-        next = std::ranges::copy_n(next, std::ssize(stretch), stretch.begin()).in;
+    return sim::together(devices_->options().ranks, [&] {
+        constexpr std::string_view source = "the vector of amplitudes";
+        const int num_qubits = sim::qubits_for_length(amplitudes.size(), source);
+        sim::Machine machine = devices_->start(demand_of_loaded(num_qubits));
+        auto next = amplitudes.begin();
+        sim::load_normalised(*machine.engine, num_qubits, machine.precision, source, [&](std::span<Complex> stretch) {
+            next = std::ranges::copy_n(next, std::ssize(stretch), stretch.begin()).in;
+        });
+        return Access::make_state(std::move(machine));
     });
-    return Access::make_state(std::move(machine));
 }
 
 State Simulator::load_state(const std::filesystem::path& path) const {
-    sim::StateFile file(path);
-    sim::Machine machine = devices_->start(demand_of_loaded(file.num_qubits()));
-    file.load_into(*machine.engine, machine.precision);
-    return Access::make_state(std::move(machine));
+    return sim::together(devices_->options().ranks, [&] {
+        sim::StateFile file(path, devices_->options().ranks);
+        sim::Machine machine = devices_->start(demand_of_loaded(file.num_qubits()));
+        file.load_into(*machine.engine, machine.precision);
+        return Access::make_state(std::move(machine));
+    });
 }
 
 Operator Simulator::unitary_of(const Circuit& circuit, const SimulateOptions& options) const {
-    sim::Watch watch(options.cancellation, options.progress);
-    const int width = circuit.num_qubits();
-    circuits::Execution execution(circuit, {.bindings = options.parameters});
-    const sim::Demand demand = sim::demand_of(circuit, circuits::analyze(circuit, options.parameters));
-    backends::require_host_memory(sim::state_bytes(2 * width, Precision::double_),
-                                  fmt::format("the matrix of {} qubits", width));
-    const sim::Machine machine = devices_->start({2 * width, 2 * width, demand.gates});
-    sim::Engine& engine = *machine.engine;
-    watch.follow(engine);
+    return sim::together(devices_->options().ranks, [&] {
+        sim::Watch watch(options.cancellation, options.progress);
+        sim::require_same_work(devices_->options().ranks, circuit, options.parameters);
+        const int width = circuit.num_qubits();
+        circuits::Execution execution(circuit, {.bindings = options.parameters});
+        const sim::Demand demand = sim::demand_of(circuit, circuits::analyze(circuit, options.parameters));
+        backends::require_host_memory(sim::state_bytes(2 * width, Precision::double_),
+                                      fmt::format("the matrix of {} qubits", width));
+        const sim::Machine machine = devices_->start({2 * width, 2 * width, demand.gates});
+        sim::Engine& engine = *machine.engine;
+        watch.follow(engine);
 
-    // The identity, row-major: the low qubits are its column and the high ones its row, on which the gates act.
-    for (int qubit = 0; qubit < width; ++qubit) {
-        engine.apply(sim::matrix_action({1, -1, 1, 1}, {qubit}));
-        engine.apply(sim::pauli_action('X', qubit + width, {{qubit}}));
-    }
-    for (auto step = execution.next(); step != circuits::Step::end; step = execution.next()) {
-        if (step != circuits::Step::gate) {
-            throw InputError("a circuit that measures midway or resets has no unitary");
+        // The identity, row-major: the low qubits are its column and the high ones its row, on which the gates act.
+        for (int qubit = 0; qubit < width; ++qubit) {
+            engine.apply(sim::matrix_action({1, -1, 1, 1}, {qubit}));
+            engine.apply(sim::pauli_action('X', qubit + width, {{qubit}}));
         }
-        engine.apply(sim::shifted(execution.action(), width));
-    }
-    Operator matrix = Operator::from_entries(sim::read_all(engine));
-    watch.finish();
-    return matrix;
+        for (auto step = execution.next(); step != circuits::Step::end; step = execution.next()) {
+            if (step != circuits::Step::gate) {
+                throw InputError("a circuit that measures midway or resets has no unitary");
+            }
+            engine.apply(sim::shifted(execution.action(), width));
+        }
+        Operator matrix = Operator::from_entries(sim::read_all(engine));
+        watch.finish();
+        return matrix;
+    });
 }
 
-CircuitInfo Simulator::inspect(const Circuit& circuit, const Bindings& parameters) const {
+CircuitInfo Simulator::inspect(const Circuit& circuit, const Bindings& parameters, std::optional<int> ranks) const {
     auto analysis = circuits::analyze(circuit, parameters);
-    const sim::Machine machine = devices_->start_planning(circuit.num_qubits());
+    const int parts = ranks.value_or(devices_->options().ranks.size());
+    const sim::Machine machine = devices_->start_planning(circuit.num_qubits(), parts);
     constexpr int widest_plan = 63;
     const bool has_plan = analysis.entangled_qubits <= widest_plan;
+    const auto plan = has_plan ? plan_one_path(*machine.engine, circuit, parameters) : sim::EngineStatistics();
+    const double bytes = sim::state_bytes(analysis.entangled_qubits, machine.precision);
     return {.num_qubits = circuit.num_qubits(),
             .num_bits = circuit.num_bits(),
             .entangled_qubits = analysis.entangled_qubits,
@@ -130,9 +154,13 @@ CircuitInfo Simulator::inspect(const Circuit& circuit, const Bindings& parameter
             .gate_counts = std::move(analysis.gate_counts),
             .measures_midway = analysis.measures_midway,
             .exact = analysis.exact,
-            .memory_bytes = sim::state_bytes(analysis.entangled_qubits, machine.precision),
-            .passes = has_plan ? std::optional(count_passes(*machine.engine, circuit, parameters)) : std::nullopt,
-            .device = machine.device};
+            .memory_bytes = bytes,
+            .passes = has_plan ? std::optional(plan.passes) : std::nullopt,
+            .device = machine.device,
+            .ranks = parts,
+            .memory_bytes_per_rank = std::max(bytes / parts, sim::state_bytes(0, machine.precision)),
+            .exchanges = plan.exchanges,
+            .bytes_sent_per_rank = plan.bytes_sent};
 }
 
 } // namespace kronket

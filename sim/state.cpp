@@ -8,6 +8,7 @@
 #include "sim/actions.hpp"
 #include "sim/amplitudes.hpp"
 #include "sim/branching/walk.hpp"
+#include "sim/distributed/together.hpp"
 #include "sim/files/state_file.hpp"
 #include "sim/readout.hpp"
 #include "sim/rows.hpp"
@@ -37,8 +38,10 @@ State& State::operator=(State&& other) noexcept = default;
 State::~State() = default;
 
 State State::clone() const {
-    auto engine = Access::lock(*this)->clone();
-    return Access::make_state({std::move(engine), device(), precision()});
+    return sim::together(Access::ranks(*this), [&] {
+        auto engine = Access::lock(*this)->clone();
+        return Access::make_state({std::move(engine), device(), precision(), Access::ranks(*this)});
+    });
 }
 
 int State::num_qubits() const {
@@ -58,68 +61,83 @@ std::vector<bool> State::apply(const Circuit& circuit, const SimulateOptions& op
         throw InputError(fmt::format("the circuit has {}, but the state has only {}",
                                      text::count(circuit.num_qubits(), "qubit"), num_qubits()));
     }
-    sim::Watch watch(options.cancellation, options.progress);
-    sim::Path path(circuit, options.parameters, precision());
-    const auto engine = Access::lock(*this);
-    engine->reserve(circuits::analyze(circuit, options.parameters).entangled_qubits);
-    watch.follow(*engine);
-    data_->lost = true;
-    sim::follow(*engine, path, sim::choose_seed(options.seed));
-    data_->lost = false;
-    watch.finish();
+    const Ranks& ranks = Access::ranks(*this);
+    return sim::together(ranks, [&] {
+        sim::Watch watch(options.cancellation, options.progress);
+        sim::require_same_work(ranks, circuit, options.parameters);
+        sim::Path path(circuit, options.parameters, precision());
+        const auto engine = Access::lock(*this);
+        engine->reserve(circuits::analyze(circuit, options.parameters).entangled_qubits);
+        watch.follow(*engine);
+        data_->lost = true;
+        sim::follow(*engine, path, sim::shared_seed(ranks, options.seed));
+        data_->lost = false;
+        watch.finish();
 
-    std::vector<bool> bits(circuit.num_bits());
-    for (std::size_t position = 0; position < bits.size(); ++position) {
-        bits[position] = sim::get_bit(path.execution().bits(), position);
-    }
-    return bits;
+        std::vector<bool> bits(circuit.num_bits());
+        for (std::size_t position = 0; position < bits.size(); ++position) {
+            bits[position] = sim::get_bit(path.execution().bits(), position);
+        }
+        return bits;
+    });
 }
 
 double State::postselect(int qubit, bool value) {
-    require_placement(std::array{qubit}, 1, num_qubits());
-    const auto engine = Access::lock(*this);
-    const auto weights = engine->weights(qubit);
-    const double weight = weights[value ? 1 : 0];
-    if (weight < sim::negligible(precision())) {
-        throw InputError(
-            fmt::format("qubit {} is never {:d} in this state, so that cannot be post-selected", qubit, value));
-    }
-    engine->collapse(qubit, value, weight);
-    return weight / (weights[0] + weights[1]);
+    return sim::together(Access::ranks(*this), [&] {
+        require_placement(std::array{qubit}, 1, num_qubits());
+        const auto engine = Access::lock(*this);
+        const auto weights = engine->weights(qubit);
+        const double weight = weights[value ? 1 : 0];
+        if (weight < sim::negligible(precision())) {
+            throw InputError(
+                fmt::format("qubit {} is never {:d} in this state, so that cannot be post-selected", qubit, value));
+        }
+        engine->collapse(qubit, value, weight);
+        return weight / (weights[0] + weights[1]);
+    });
 }
 
 Complex State::amplitude(const BasisIndex& index) const {
-    const auto rows = sim::to_rows({&index, 1}, num_qubits());
-    return Access::lock(*this)->amplitudes(rows).front();
+    return sim::together(Access::ranks(*this), [&] {
+        const auto rows = sim::to_rows({&index, 1}, num_qubits());
+        return Access::lock(*this)->amplitudes(rows).front();
+    });
 }
 
 std::vector<Complex> State::to_vector() const {
-    return sim::read_all(*Access::lock(*this));
+    return sim::together(Access::ranks(*this), [&] { return sim::read_all(*Access::lock(*this)); });
 }
 
 void State::save(const std::filesystem::path& path) const {
-    sim::require_streamable(num_qubits());
-    sim::AtomicFile::require_room(path, sim::state_bytes(num_qubits(), precision()));
-    sim::AtomicFile file(path);
-    sim::write_state(file, *Access::lock(*this), num_qubits(), precision());
-    file.commit();
+    Access::ranks(*this).together([&] {
+        sim::require_streamable(num_qubits());
+        const auto destination = sim::destination_on(Access::ranks(*this), path);
+        sim::AtomicFile::require_room(destination, sim::state_bytes(num_qubits(), precision()));
+        sim::AtomicFile file(destination);
+        sim::write_state(file, *Access::lock(*this), num_qubits(), precision());
+        file.commit();
+    });
 }
 
 Counts State::sample(std::int64_t shots, std::optional<std::uint64_t> seed) const {
-    sim::require_shots(shots);
-    sim::RandomStream random(sim::choose_seed(seed), 0);
-    sim::Tally<std::int64_t> counts;
-    sim::Readout(sim::first_qubits(num_qubits())).sample(*Access::lock(*this), shots, random, counts);
-    return std::move(counts).finish(std::array{num_qubits()});
+    return sim::together(Access::ranks(*this), [&] {
+        sim::require_shots(shots);
+        sim::RandomStream random(sim::shared_seed(Access::ranks(*this), seed), 0);
+        sim::Tally<std::int64_t> counts;
+        sim::Readout(sim::first_qubits(num_qubits())).sample(*Access::lock(*this), shots, random, counts);
+        return std::move(counts).finish(std::array{num_qubits()});
+    });
 }
 
 Probabilities State::probabilities(const std::vector<int>& qubits) const {
-    const auto chosen = qubits.empty() ? sim::first_qubits(num_qubits()) : qubits;
-    const auto width = static_cast<int>(chosen.size());
-    require_placement(chosen, width, num_qubits());
-    sim::Tally<double> probabilities;
-    probabilities.add(sim::Readout(chosen).probabilities(*Access::lock(*this), 1, sim::negligible(precision())));
-    return std::move(probabilities).finish(std::array{width});
+    return sim::together(Access::ranks(*this), [&] {
+        const auto chosen = qubits.empty() ? sim::first_qubits(num_qubits()) : qubits;
+        const auto width = static_cast<int>(chosen.size());
+        require_placement(chosen, width, num_qubits());
+        sim::Tally<double> probabilities;
+        probabilities.add(sim::Readout(chosen).probabilities(*Access::lock(*this), 1, sim::negligible(precision())));
+        return std::move(probabilities).finish(std::array{width});
+    });
 }
 
 } // namespace kronket

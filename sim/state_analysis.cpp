@@ -6,6 +6,7 @@
 #include "sim/access.hpp"
 #include "sim/actions.hpp"
 #include "sim/amplitudes.hpp"
+#include "sim/distributed/together.hpp"
 #include "sim/observables/pauli_terms.hpp"
 #include "sim/rows.hpp"
 
@@ -64,10 +65,12 @@ Operator reduce_by_amplitudes(sim::Engine& engine, const std::vector<int>& qubit
 } // namespace
 
 double State::expectation(const PauliSum& observable) const {
-    observable.require_width(num_qubits());
-    sim::ObservableSet set;
-    set.add(observable.terms());
-    return set.evaluate(*Access::lock(*this)).front();
+    return sim::together(Access::ranks(*this), [&] {
+        observable.require_width(num_qubits());
+        sim::ObservableSet set;
+        set.add(observable.terms());
+        return set.evaluate(*Access::lock(*this)).front();
+    });
 }
 
 std::array<double, 3> State::bloch_vector(int qubit) const {
@@ -76,10 +79,12 @@ std::array<double, 3> State::bloch_vector(int qubit) const {
 }
 
 Operator State::reduced_density_matrix(const std::vector<int>& qubits) const {
-    require_placement(qubits, static_cast<int>(qubits.size()), num_qubits());
-    const auto engine = Access::lock(*this);
-    return qubits.size() <= widest_by_expectations ? reduce_by_expectations(*engine, qubits)
-                                                   : reduce_by_amplitudes(*engine, qubits);
+    return sim::together(Access::ranks(*this), [&] {
+        require_placement(qubits, static_cast<int>(qubits.size()), num_qubits());
+        const auto engine = Access::lock(*this);
+        return qubits.size() <= widest_by_expectations ? reduce_by_expectations(*engine, qubits)
+                                                       : reduce_by_amplitudes(*engine, qubits);
+    });
 }
 
 double State::entanglement_entropy(const std::vector<int>& qubits) const {
@@ -100,16 +105,18 @@ double State::entanglement_entropy(const std::vector<int>& qubits) const {
 }
 
 double State::fidelity(const State& other) const {
-    require_same_qubits("fidelity", num_qubits(), other.num_qubits());
-    // The two are locked in a fixed order, so that threads which compare them both ways round cannot deadlock.
-    const auto [low, high] = std::minmax({this, &other}, std::less<>());
-    const auto first_engine = Access::lock(*low);
-    std::optional<sim::LockedEngine> second_engine;
-    sim::Engine& second = low == high ? *first_engine : *second_engine.emplace(Access::data(*high));
+    return sim::together(Access::ranks(*this), [&] {
+        require_same_qubits("fidelity", num_qubits(), other.num_qubits());
+        // The two are locked in a fixed order, so that threads which compare them both ways round cannot deadlock.
+        const auto [low, high] = std::minmax({this, &other}, std::less<>());
+        const auto first_engine = Access::lock(*low);
+        std::optional<sim::LockedEngine> second_engine;
+        sim::Engine& second = low == high ? *first_engine : *second_engine.emplace(Access::data(*high));
 
-    Complex overlap = 0;
-    sim::for_each_pair(*first_engine, second, [&](Complex a, Complex b) { overlap += std::conj(a) * b; });
-    return std::norm(overlap);
+        Complex overlap = 0;
+        sim::for_each_pair(*first_engine, second, [&](Complex a, Complex b) { overlap += std::conj(a) * b; });
+        return std::norm(overlap);
+    });
 }
 
 } // namespace kronket

@@ -12,7 +12,7 @@
 namespace kronket {
 namespace {
 
-void check(const std::vector<Bindings>& rows, const RunOptions& options) {
+void check(std::span<const Bindings> rows, const RunOptions& options) {
     if (!options.save_state.empty()) {
         throw InputError("a sweep has a state for each row, so it cannot save one");
     }
@@ -28,14 +28,14 @@ void check(const std::vector<Bindings>& rows, const RunOptions& options) {
 
 } // namespace
 
-std::vector<Result> Simulator::sweep(const Circuit& circuit, const std::vector<Bindings>& rows,
-                                     const RunOptions& options) const {
+std::vector<Result> sim::sweep(DevicePool& all_devices, const Circuit& circuit, std::span<const Bindings> rows,
+                               const RunOptions& options, std::size_t first_row) {
     check(rows, options);
     sim::Watch watch(options.cancellation, options.progress);
     const std::uint64_t seed = sim::choose_seed(options.seed);
     const auto analysis = circuits::analyze(circuit, options.parameters);
-    const int threads = rows.size() > 1 ? sim::team_size(*devices_, sim::demand_of(circuit, analysis, options)) : 1;
-    sim::DevicePool& devices = threads > 1 ? devices_->for_one_thread() : *devices_;
+    const int threads = rows.size() > 1 ? sim::team_size(all_devices, sim::demand_of(circuit, analysis, options)) : 1;
+    sim::DevicePool& devices = threads > 1 ? all_devices.for_one_thread() : all_devices;
 
     std::vector<Result> results(rows.size());
     std::vector<std::exception_ptr> errors(rows.size());
@@ -50,7 +50,7 @@ std::vector<Result> Simulator::sweep(const Circuit& circuit, const std::vector<B
                 if (leads) {
                     watch.set_finished(static_cast<double>(row) / static_cast<double>(rows.size()));
                 }
-                own.seed = seed + row;
+                own.seed = seed + first_row + row;
                 own.parameters = rows[row];
                 own.parameters.insert(options.parameters.begin(), options.parameters.end());
                 results[row] = sim::run(devices, circuit, own, analysis.exact ? &analysis : nullptr);
@@ -67,7 +67,7 @@ std::vector<Result> Simulator::sweep(const Circuit& circuit, const std::vector<B
                 std::rethrow_exception(errors[row]);
             }
         } catch (const InputError& error) {
-            throw InputError(fmt::format("{}\nnote: in row {} of the sweep", error.what(), row + 1));
+            throw InputError(fmt::format("{}\nnote: in row {} of the sweep", error.what(), first_row + row + 1));
         }
     }
     watch.finish();

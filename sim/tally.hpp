@@ -5,6 +5,8 @@
 
 #include <kronket/outcomes.hpp>
 
+#include <tuple>
+
 namespace kronket::sim {
 
 /// Distinct keys in ascending order, with a value each.
@@ -28,6 +30,11 @@ public:
 
     /// The totals of at least `cutoff`. `register_sizes` is in the order declared.
     [[nodiscard]] OutcomeMap<Value> finish(std::span<const int> register_sizes, Value cutoff = 0) &&;
+
+    /// The members of `map`, to send it to another rank: the key of zeros, the words in a key, the keys, the values.
+    [[nodiscard]] static auto members(OutcomeMap<Value>& map) {
+        return std::tie(map.zero_key_, map.words_per_key_, map.keys_, map.values_);
+    }
 
 private:
     void merge_last_two();

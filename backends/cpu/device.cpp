@@ -1,5 +1,6 @@
 #include "backends/cpu/device.hpp"
 
+#include "backends/cpu/pages.hpp"
 #include "backends/cpu/storage.hpp"
 #include "backends/memory.hpp"
 
@@ -60,6 +61,11 @@ public:
         Workers workers(threads_, std::move(poll));
         return precision == Precision::single ? make_storage(set_.single, piece_qubits, capacity, std::move(workers))
                                               : make_storage(set_.double_, piece_qubits, capacity, std::move(workers));
+    }
+
+    [[nodiscard]] std::shared_ptr<std::byte> allocate_parcels(std::size_t bytes, bool /*allow_cuda*/) override {
+        const auto pages = std::make_shared<Pages>(bytes);
+        return {pages, static_cast<std::byte*>(pages->data())};
     }
 
 private:

@@ -142,7 +142,7 @@ private:
             add_phases(control.piece);
             break;
         case Op::Kind::parity:
-            add_parity(control, *coefficients);
+            add_parity(control, odd_parity(op.control.value), *coefficients);
             break;
         case Op::Kind::rotate:
             add_rotation(op, coefficients->real());
@@ -172,11 +172,11 @@ private:
         }
     }
 
-    void add_parity(const SplitCondition& bits, Complex factor) {
+    void add_parity(const SplitCondition& bits, bool inverted, Complex factor) {
         Instruction& instruction = add(Kind::parity, 0, {});
         instruction.selector = static_cast<std::uint32_t>(bits.piece.mask);
         instruction.outer = bits.outer;
-        for (const bool odd_elsewhere : {false, true}) {
+        for (const bool odd_elsewhere : {inverted, !inverted}) {
             LaneFactors factors;
             for (int lane = 0; lane < lanes_; ++lane) {
                 factors[lane] = odd_parity(lane & bits.lanes.mask) != odd_elsewhere ? factor : 1;

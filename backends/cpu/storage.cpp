@@ -187,9 +187,53 @@ public:
         }
     }
 
+    void pack(Condition where, std::uint64_t first, std::span<std::byte> parcel) override {
+        auto* const packed = reinterpret_cast<Real*>(parcel.data());
+        for_each_stretch(where, first, parcel.size(), [&](const Real* stored, std::uint64_t offset, auto count) {
+            std::memcpy(packed + offset, stored, count * sizeof(Real));
+        });
+    }
+
+    void unpack(Condition where, std::uint64_t first, std::span<const std::byte> parcel) override {
+        const auto* const packed = reinterpret_cast<const Real*>(parcel.data());
+        for_each_stretch(where, first, parcel.size(), [&](Real* stored, std::uint64_t offset, auto count) {
+            std::memcpy(stored, packed + offset, count * sizeof(Real));
+        });
+    }
+
     void finish() override {}
 
 private:
+    /// Calls `copy(stored, offset in the parcel, count)` for each stretch of neighbouring reals of a parcel.
+    template <typename Copy>
+    void for_each_stretch(Condition where, std::uint64_t first, std::size_t bytes, Copy copy) const {
+        // The index of a real has one more bit than its amplitude's, just above the lanes.
+        const Mask spread = ~(lanes_ + 1);
+        const Mask start = deposit(deposit(first, ~where.mask) | where.value, spread);
+        const Mask varying = deposit(deposit(bytes / sizeof(Real) / 2 - 1, ~where.mask), spread) | ~spread;
+        const Mask inner = deposit(low_bits(run_qubits + 1), varying);
+        const std::uint64_t stretch = bit(lowest_bit(~inner));
+        const std::uint64_t job_size = bit(count_bits(inner));
+        const auto copy_all = [&](auto count) {
+            const Mask steps = inner & ~(count - 1);
+            workers_.run(bit(count_bits(varying & ~inner)), 4 * job_size, [&](std::uint64_t job) {
+                Real* const base = state_ + (start | deposit(job, varying & ~inner));
+                Mask step = 0;
+                for (std::uint64_t done = 0; done < job_size; done += count, step = next_subset(step, steps)) {
+                    copy(base + step, job * job_size + done, count);
+                }
+            });
+        };
+        // A short copy is only fast if its length is a constant.
+        if (stretch >= 64) {
+            copy_all(stretch);
+        } else if (stretch >= 4) {
+            copy_all(std::integral_constant<std::uint64_t, 4>());
+        } else {
+            copy_all(std::integral_constant<std::uint64_t, 1>());
+        }
+    }
+
     [[nodiscard]] Real* real_part(std::uint64_t index) const { return state_ + 2 * index - (index & lanes_); }
 
     [[nodiscard]] std::complex<Real> get(std::uint64_t index) const {

@@ -74,6 +74,10 @@ public:
                                  precision, geometry, std::move(poll));
     }
 
+    [[nodiscard]] std::shared_ptr<std::byte> allocate_parcels(std::size_t bytes, bool allow_cuda) override {
+        return allocate_transit(info_.index, bytes, allow_cuda);
+    }
+
 private:
     DeviceOptions options_;
     DeviceInfo info_;

@@ -108,6 +108,16 @@ CurrentDevice::~CurrentDevice() {
     }
 }
 
+std::shared_ptr<std::byte> allocate_transit(int device, std::size_t bytes, bool on_device) {
+    const CurrentDevice current(device);
+    if (on_device) {
+        return allocate(bytes);
+    }
+    void* memory = nullptr;
+    check(cudaMallocHost(&memory, bytes), "pin " + format_bytes(static_cast<double>(bytes)));
+    return {static_cast<std::byte*>(memory), [](std::byte* pinned) { static_cast<void>(cudaFreeHost(pinned)); }};
+}
+
 std::unique_ptr<gpu::Driver> make_driver(int device, Kernels kernels, std::uint64_t bytes) {
     return std::make_unique<CudaDriver>(device, std::move(kernels), bytes);
 }

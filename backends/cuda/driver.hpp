@@ -23,4 +23,7 @@ private:
 /// @throws ResourceError if `bytes` cannot be allocated.
 [[nodiscard]] std::unique_ptr<gpu::Driver> make_driver(int device, Kernels kernels, std::uint64_t bytes);
 
+/// The device's own memory, or else the host's, pinned.
+[[nodiscard]] std::shared_ptr<std::byte> allocate_transit(int device, std::size_t bytes, bool on_device);
+
 } // namespace kronket::backends::cuda

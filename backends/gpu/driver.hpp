@@ -36,7 +36,7 @@ public:
     /// Growing the scratch buffer loses its contents.
     virtual void reserve_scratch(std::size_t bytes) = 0;
 
-    /// Both are done with the host's memory when they return.
+    /// `bytes` is the host's memory or a parcel. Both are done with it when they return.
     virtual void write_scratch(std::size_t offset, std::span<const std::byte> bytes) = 0;
     virtual void read_scratch(std::size_t offset, std::span<std::byte> bytes) = 0;
 

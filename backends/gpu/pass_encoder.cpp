@@ -123,7 +123,8 @@ private:
             break;
         case Op::Kind::parity: {
             Instruction& parity = add(A::PARITY, {.registers = {}, .thread = control.thread, .factor = *coefficients});
-            parity.registers = registers_where([&](Mask index) { return odd_parity(index & control.registers.mask); });
+            parity.registers = registers_where(
+                [&](Mask index) { return odd_parity(index & control.registers.mask) != odd_parity(op.control.value); });
             break;
         }
         case Op::Kind::rotate:

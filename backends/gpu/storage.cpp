@@ -148,6 +148,19 @@ public:
         }
     }
 
+    void pack(Condition where, std::uint64_t first, std::span<std::byte> parcel) override {
+        Sweep sweep = sweep_over(where, first);
+        driver_->reserve_scratch(parcel.size());
+        launch(SweepKernel::pack, sweep, parcel.size() / sizeof(Amplitude));
+        driver_->read_scratch(sweep.output, parcel);
+    }
+
+    void unpack(Condition where, std::uint64_t first, std::span<const std::byte> parcel) override {
+        Sweep sweep = sweep_over(where, first);
+        upload(sweep, parcel, 0);
+        launch(SweepKernel::unpack, sweep, parcel.size() / sizeof(Amplitude));
+    }
+
     void finish() override {
         driver_->finish();
         queued_work_ = 0;
@@ -184,6 +197,14 @@ private:
             pace(static_cast<double>(part * item_work));
             launch(kernel, sweep, part, buffer);
         }
+    }
+
+    [[nodiscard]] static Sweep sweep_over(Condition where, std::uint64_t first) {
+        Sweep sweep{};
+        sweep.first = first;
+        sweep.kept = where.value;
+        sweep.free = low_bits(63) & ~where.mask; // The kernels cannot shift by a run of 64 bits.
+        return sweep;
     }
 
     /// Makes `input` the sweep's input, and leaves room for its output after it.

@@ -20,6 +20,19 @@ SWEEP(put) {
     }
 }
 
+// These two take the amplitudes whose bits outside `free` are `kept`, from the `first` of them on.
+SWEEP(pack) {
+    if (ITEM < sweep.items) {
+        OUTPUT(amplitude)[ITEM] = AT(deposit(sweep.first + ITEM, sweep.free) | sweep.kept);
+    }
+}
+
+SWEEP(unpack) {
+    if (ITEM < sweep.items) {
+        AT(deposit(sweep.first + ITEM, sweep.free) | sweep.kept) = INPUT(amplitude)[ITEM];
+    }
+}
+
 // Writes the state times `factor`, with bit j of the output's index from bit `positions[j]`, for j below `qubits`.
 SWEEP(reorder) {
     if (ITEM < sweep.items) {

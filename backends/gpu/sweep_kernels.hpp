@@ -2,7 +2,8 @@
 #pragma once
 
 #define KRONKET_SWEEP_KERNELS(X)                                                                                       \
-    X(gather) X(put) X(reorder) X(weigh) X(correlate) X(fold) X(locate) X(wide_diagonal) X(wide_matrix)
+    X(gather)                                                                                                          \
+    X(put) X(pack) X(unpack) X(reorder) X(weigh) X(correlate) X(fold) X(locate) X(wide_diagonal) X(wide_matrix)
 
 namespace kronket::backends::gpu {
 

@@ -32,6 +32,21 @@ public:
                                  precision, geometry, std::move(poll));
     }
 
+    // OpenCL cannot ask for pinned memory, but drivers pin a buffer that they allocate on the host.
+    [[nodiscard]] std::shared_ptr<std::byte> allocate_parcels(std::size_t bytes, bool /*allow_cuda*/) override {
+        const cl::CommandQueue& queue = runtime_.queue();
+        cl_int status = CL_SUCCESS;
+        const cl::Buffer buffer(query<CL_QUEUE_CONTEXT>(queue), CL_MEM_ALLOC_HOST_PTR, bytes, nullptr, &status);
+        check(status, "allocate pinned memory");
+        void* mapped =
+            queue.enqueueMapBuffer(buffer, CL_TRUE, CL_MAP_READ | CL_MAP_WRITE, 0, bytes, nullptr, nullptr, &status);
+        check(status, "map pinned memory");
+        return {static_cast<std::byte*>(mapped), [queue, buffer](std::byte* memory) {
+                    queue.enqueueUnmapMemObject(buffer, memory);
+                    queue.finish();
+                }};
+    }
+
 private:
     /// A GPU has the registers for 256 bytes of amplitudes a thread. A CPU has not, and compiles less code sooner.
     [[nodiscard]] int register_qubits(Precision precision) const {

@@ -113,7 +113,7 @@ void Binder::bind(const Operation& operation) {
         }
         release(operation.targets);
         emit(Op::Kind::matrix2, operation.targets, {}, entries);
-    } else if (operation.kind != Kind::join && (operation.control.value & ~layout_.joined) == 0) {
+    } else if (operation.kind != Kind::join && (operation.control.value & ~layout_.held()) == 0) {
         release(operation.targets);
         if (operation.kind == Kind::flip) {
             emit(Op::Kind::flip, operation.targets, operation.control);
@@ -201,7 +201,7 @@ void Binder::release(Mask slots) {
 void Binder::release_all() {
     release_parities(~Mask{0});
     release_terms({});
-    for (const int slot : Bits(layout_.joined)) {
+    for (const int slot : Bits(layout_.held())) {
         add_term({bit(slot), bit(slot)}, held_singles_[slot]);
     }
     held_singles_.fill(1);
@@ -232,14 +232,14 @@ void Binder::release_terms(Condition side) {
 }
 
 void Binder::add_term(Condition where, Complex factor) {
-    if (!is_one(factor) && (where.value & ~layout_.joined) == 0) {
-        pass_.terms.push_back({where.within(layout_.joined).moved(layout_.position), factor});
+    if (!is_one(factor) && (where.value & ~layout_.held()) == 0) {
+        pass_.terms.push_back({where.within(layout_.held()).moved(layout_.position), factor});
     }
 }
 
 void Binder::emit(Op::Kind kind, Mask targets, Condition control, std::span<const Complex> coefficients) {
     Op op{.kind = kind,
-          .control = control.within(layout_.joined).moved(layout_.position),
+          .control = control.within(layout_.held()).moved(layout_.position),
           .first_term = static_cast<std::uint32_t>(claimed_terms_),
           .term_count = static_cast<std::uint32_t>(pass_.terms.size() - claimed_terms_),
           .first_coefficient = static_cast<std::uint32_t>(pass_.coefficients.size())};

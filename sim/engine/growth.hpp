@@ -20,6 +20,9 @@ public:
     /// The weight of the unfinished tasks that need no further slot. Meaningless once growth is complete.
     [[nodiscard]] int available_weight() const;
 
+    /// The slots that are not yet allowed, the next first.
+    [[nodiscard]] std::span<const int> waiting() const { return std::span(order_).subspan(admitted_); }
+
     void admit_next() { allowed_ |= bit(order_[admitted_++]); }
     void mark_done(std::span<const Task> tasks);
 

@@ -95,7 +95,8 @@ public:
     }
 
     [[nodiscard]] EngineStatistics statistics() const override {
-        return {state_.context()->passes, state_.context()->plan_seconds};
+        const EngineContext& context = *state_.context();
+        return {context.passes, context.plan_seconds, context.exchanges, context.bytes_sent};
     }
 
 private:
@@ -117,7 +118,7 @@ private:
 };
 
 std::unique_ptr<Engine> make_engine(std::shared_ptr<backends::Device> device, Precision precision, int num_qubits,
-                                    backends::Poll poll, bool plan_only) {
+                                    backends::Poll poll, int rank_qubits, bool plan_only) {
     if (const DeviceInfo info = device->info(); precision == Precision::double_ && !info.has_double) {
         throw ResourceError(fmt::format("{} device {} ({}) has no double precision; use --precision single",
                                         to_string(info.backend), info.index, info.name));
@@ -126,6 +127,7 @@ std::unique_ptr<Engine> make_engine(std::shared_ptr<backends::Device> device, Pr
     context->device = std::move(device);
     context->precision = precision;
     context->poll = poll ? std::move(poll) : [] {};
+    context->rank_qubits = rank_qubits;
     context->plan_only = plan_only;
     return std::make_unique<PassEngine>(std::move(context), num_qubits);
 }
@@ -133,13 +135,13 @@ std::unique_ptr<Engine> make_engine(std::shared_ptr<backends::Device> device, Pr
 } // namespace
 
 std::unique_ptr<Engine> make_pass_engine(std::shared_ptr<backends::Device> device, Precision precision, int num_qubits,
-                                         std::function<void()> poll) {
-    return make_engine(std::move(device), precision, num_qubits, std::move(poll), false);
+                                         std::function<void()> poll, int rank_qubits) {
+    return make_engine(std::move(device), precision, num_qubits, std::move(poll), rank_qubits, false);
 }
 
 std::unique_ptr<Engine> make_planning_engine(std::shared_ptr<backends::Device> device, Precision precision,
-                                             int num_qubits) {
-    return make_engine(std::move(device), precision, num_qubits, {}, true);
+                                             int num_qubits, int rank_qubits) {
+    return make_engine(std::move(device), precision, num_qubits, {}, rank_qubits, true);
 }
 
 // The constants are measured; docs/performance.md gives the method.

@@ -9,6 +9,8 @@ namespace {
 /// A state this many qubits short of its final width costs too little to be worth holding back.
 constexpr int cheap_doublings = 6;
 
+} // namespace
+
 std::vector<Task> tasks_of(std::span<const Operation> operations) {
     std::vector<Task> tasks;
     tasks.reserve(operations.size());
@@ -20,12 +22,9 @@ std::vector<Task> tasks_of(std::span<const Operation> operations) {
     return tasks;
 }
 
-/// The search may take a small share of the time that the pass itself will.
 int trials_for(int width, int most) {
     return width < 14 ? 0 : static_cast<int>(std::min<Mask>(most, bit(width - 14) * 8));
 }
-
-} // namespace
 
 Layout Layout::in_order(int width) {
     Layout layout{low_bits(width)};

@@ -14,12 +14,23 @@ struct Layout {
     Mask joined = 0;
     std::array<int, 64> position{};
 
+    /// On a split state, the slots that pick a rank. Their positions are the highest of the 64, and no pass moves them.
+    Mask remote = 0;
+
     /// Slots 0 to width - 1, in order.
     [[nodiscard]] static Layout in_order(int width);
 
     [[nodiscard]] int width() const { return count_bits(joined); }
+    [[nodiscard]] Mask held() const { return joined | remote; }
     [[nodiscard]] Mask slots_at(Mask positions) const;
+
+    bool operator==(const Layout&) const = default;
 };
+
+[[nodiscard]] std::vector<Task> tasks_of(std::span<const Operation> operations);
+
+/// How many trials a search may take, so that it costs a small share of a pass over `width` qubits.
+[[nodiscard]] int trials_for(int width, int most);
 
 struct PlannedStage {
     Mask slots = 0;

@@ -1,13 +1,13 @@
 #include "sim/engine/slot_state.hpp"
 
 #include "backends/memory.hpp"
+#include "sim/distributed/split_storage.hpp"
 #include "sim/engine/binder.hpp"
 #include "sim/engine/fusion.hpp"
 
 #include <kronket/error.hpp>
 
 #include <algorithm>
-#include <chrono>
 #include <fmt/format.h>
 #include <utility>
 
@@ -21,22 +21,13 @@ constexpr int load_chunk_qubits = 18;
 /// Copies are made until one is refused, which must not leave the rest of the program without memory.
 constexpr double copy_headroom = 256 << 20;
 
-/// Adds the time that `work` takes to `seconds`.
-template <typename Work>
-auto timed(std::atomic<double>& seconds, Work work) {
-    const auto start = std::chrono::steady_clock::now();
-    auto result = work();
-    seconds += std::chrono::duration<double>(std::chrono::steady_clock::now() - start).count();
-    return result;
-}
-
 } // namespace
 
 SlotState::SlotState(std::shared_ptr<EngineContext> context)
     : context_(std::move(context)), min_width_(context_->device->shape(context_->precision, 0).min_width),
       layout_(Layout::in_order(min_width_)) {}
 
-void SlotState::reserve(int width) {
+void SlotState::reserve_slice(int width) {
     width = std::max(width, min_width_);
     if (width <= capacity_ || context_->plan_only) {
         return;
@@ -62,6 +53,14 @@ void SlotState::run(OperationQueue::Batch batch) {
         fuse_pairs(batch.operations);
         return std::span(batch.operations);
     });
+    if (context_->rank_qubits > 0) {
+        run_in_rounds(operations);
+    } else {
+        run_on_slice(operations);
+    }
+}
+
+void SlotState::run_on_slice(std::span<Operation> operations) {
     while (!operations.empty()) {
         const auto wide = std::ranges::find(operations, Operation::Kind::wide, &Operation::kind);
         run_passes({operations.begin(), wide});
@@ -83,26 +82,30 @@ void SlotState::restart() {
 }
 
 void SlotState::load(int width, const std::function<void(std::uint64_t, std::span<Complex>)>& fill) {
-    if (width > capacity_) {
+    const int slice = width - std::clamp(width - min_width_, 0, context_->rank_qubits);
+    if (slice > capacity_) {
         // The old contents are not needed, so the two never have to fit side by side.
         storage_.reset();
         capacity_ = 0;
     }
     restart();
-    reserve(width);
-    std::vector<Complex> chunk(bit(std::min(width, load_chunk_qubits)));
+    reserve_slice(slice);
+    layout_ = Layout::in_order(std::max(slice, min_width_));
+    for (int slot = slice; slot < width; ++slot) {
+        add_remote(slot);
+    }
+    std::vector<Complex> chunk(bit(std::min(slice, load_chunk_qubits)));
     for (std::uint64_t first = 0; first < bit(width); first += chunk.size()) {
         context_->poll();
         fill(first, chunk);
-        storage_->write(first, chunk);
+        storage_->write(move_bits(first, layout_.position), chunk);
     }
-    layout_ = Layout::in_order(std::max(width, min_width_));
 }
 
 void SlotState::assign(SlotState& source) {
     if (capacity_ < source.capacity_) {
         require_memory(source.capacity_, copy_headroom);
-        reserve(source.capacity_);
+        reserve_slice(source.capacity_);
     }
     storage().copy_from(source.storage(), source.layout_.width());
     layout_ = source.layout_;
@@ -120,7 +123,7 @@ double SlotState::squared_norm() {
 }
 
 backends::Storage& SlotState::storage() {
-    reserve(min_width_);
+    reserve_slice(min_width_);
     if (!storage_) {
         throw Error("an engine that only plans has no state to read");
     }
@@ -137,7 +140,7 @@ void SlotState::run_passes(std::span<const Operation> operations) {
         return Planner(operations, layout_,
                        [&](int width) { return context_->device->shape(context_->precision, width); });
     });
-    reserve(planner.final_width());
+    reserve_slice(planner.final_width());
     Binder binder(operations, scale_);
     while (!planner.done()) {
         context_->poll();
@@ -178,10 +181,14 @@ void SlotState::require_memory(int width, double headroom) const {
         return;
     }
     const DeviceInfo device = context_->device->info();
+    const bool split = context_->rank_qubits > 0;
+    const auto each = split ? fmt::format(" on each of {} ranks", bit(context_->rank_qubits)) : "";
+    const auto owner = split ? fmt::format("one rank's share of its {} device", to_string(device.backend))
+                             : fmt::format("{} device {}", to_string(device.backend), device.index);
     std::string message =
-        fmt::format("{} entangled qubits in {} precision need {} of memory, but {} device {} has {} available", width,
-                    to_string(context_->precision), backends::format_bytes(needed), to_string(device.backend),
-                    device.index, backends::format_bytes(available));
+        fmt::format("{} entangled qubits in {} precision need {} of memory{}, but {} has {} available",
+                    width + context_->rank_qubits, to_string(context_->precision), backends::format_bytes(needed), each,
+                    owner, backends::format_bytes(available));
     if (bytes(Precision::single) <= available) {
         message += fmt::format("; --precision single needs {}", backends::format_bytes(bytes(Precision::single)));
     }
@@ -191,6 +198,9 @@ void SlotState::require_memory(int width, double headroom) const {
 void SlotState::write_zero_state() {
     std::vector<Complex> amplitudes(bit(min_width_));
     amplitudes[0] = 1;
+    if (context_->rank_qubits > 0) {
+        dynamic_cast<SplitStorage&>(*storage_).occupy(0);
+    }
     storage_->write(0, amplitudes);
 }
 

@@ -6,6 +6,7 @@
 #include "sim/engine/planner.hpp"
 
 #include <atomic>
+#include <chrono>
 
 namespace kronket::sim {
 
@@ -14,19 +15,31 @@ struct EngineContext {
     std::shared_ptr<backends::Device> device;
     Precision precision = Precision::double_;
     backends::Poll poll;
+    int rank_qubits = 0; ///< The state is split between 2^this many ranks.
     bool plan_only = false;
 
     // Atomic, because clones may go to other threads.
     std::atomic<std::uint64_t> passes = 0;
     std::atomic<double> plan_seconds = 0;
+    std::atomic<std::uint64_t> exchanges = 0;
+    std::atomic<double> bytes_sent = 0;
 };
+
+/// Adds the time that `work` takes to `seconds`.
+template <typename Work>
+auto timed(std::atomic<double>& seconds, Work work) {
+    const auto start = std::chrono::steady_clock::now();
+    auto result = work();
+    seconds += std::chrono::duration<double>(std::chrono::steady_clock::now() - start).count();
+    return result;
+}
 
 class SlotState {
 public:
     explicit SlotState(std::shared_ptr<EngineContext> context);
 
     /// @throws ResourceError before allocating, if `width` slots cannot fit.
-    void reserve(int width);
+    void reserve(int width) { reserve_slice(width - context_->rank_qubits); }
 
     void run(OperationQueue::Batch batch);
 
@@ -51,10 +64,18 @@ public:
     [[nodiscard]] double squared_norm();
 
 private:
+    void reserve_slice(int width);
+    void run_on_slice(std::span<Operation> operations);
     void run_passes(std::span<const Operation> operations);
     void run_wide(backends::WideGate gate);
     void require_memory(int width, double headroom) const;
     void write_zero_state();
+
+    // For a split state.
+    void run_in_rounds(std::span<Operation> operations);
+    void exchange(Mask leaving, Mask arriving);
+    [[nodiscard]] std::vector<Operation> spread(Mask leaving, Mask arriving);
+    void add_remote(int slot);
 
     std::shared_ptr<EngineContext> context_;
     int min_width_;

@@ -27,7 +27,7 @@ private:
     [[nodiscard]] Mask stored_bit(int qubit) const {
         const int slot = map_.qubits[qubit].slot;
         const Layout& layout = state_.layout();
-        return slot != Qubit::outside && has_bit(layout.joined, slot) ? bit(layout.position[slot]) : 0;
+        return slot != Qubit::outside && has_bit(layout.held(), slot) ? bit(layout.position[slot]) : 0;
     }
 
     [[nodiscard]] const std::array<Complex, 2>& vector(int qubit) const { return map_.qubits[qubit].vector; }

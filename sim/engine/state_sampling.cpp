@@ -107,9 +107,11 @@ std::array<double, 2> StateReader::weights(int qubit) const {
 // block.
 std::vector<std::uint64_t> StateReader::draw_indices(std::uint64_t shots, RandomStream& random) const {
     const int width = state_.layout().width();
-    const int block_qubits = std::min(width, std::max(min_block_qubits, width - host_qubits));
-    std::vector<double> blocks(bit(width - block_qubits));
-    state_.storage().weights(width, low_bits(width) & ~low_bits(block_qubits), 0, blocks);
+    const Mask positions = move_bits(state_.layout().held(), state_.layout().position);
+    const int block_qubits = std::min(width, std::max(min_block_qubits, count_bits(positions) - host_qubits));
+    const Mask block_bits = positions & ~low_bits(block_qubits);
+    std::vector<double> blocks(bit(count_bits(block_bits)));
+    state_.storage().weights(width, block_bits, 0, blocks);
     const double total = std::accumulate(blocks.begin(), blocks.end(), 0.0);
     if (!(total > 0) || !std::isfinite(total)) {
         throw DeviceError(fmt::format("cannot sample a state whose squared norm is {}", total));
@@ -128,6 +130,7 @@ std::vector<std::uint64_t> StateReader::draw_indices(std::uint64_t shots, Random
     }
     const double unit = total / (reach - std::log(random.uniform()));
     std::size_t block = 0;
+    Mask block_start = 0;
     double start = 0;
     std::vector<backends::Draw> draws;
     for (std::size_t done = 0; done < shots; done += draws.size()) {
@@ -138,8 +141,9 @@ std::vector<std::uint64_t> StateReader::draw_indices(std::uint64_t shots, Random
             const double point = std::bit_cast<double>(part[shot]) * unit;
             while (block + 1 < blocks.size() && point >= start + blocks[block]) {
                 start += blocks[block++];
+                block_start = next_subset(block_start, block_bits);
             }
-            draws[shot] = {block, point - start};
+            draws[shot] = {block_start >> block_qubits, point - start};
         }
         state_.storage().locate(block_qubits, draws, part);
     }

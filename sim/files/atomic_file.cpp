@@ -9,10 +9,26 @@
 #include <fmt/format.h>
 #include <random>
 #include <sys/stat.h>
+#include <sys/statvfs.h>
 #include <unistd.h>
 #include <utility>
 
 namespace kronket::sim {
+namespace {
+
+constexpr const char* open_files = "/proc/self/fd";
+
+/// A file that vanishes with its process, even one that is killed; or -1 where the system has none.
+int open_unnamed([[maybe_unused]] const std::filesystem::path& folder) {
+#ifdef O_TMPFILE
+    if (access(open_files, F_OK) == 0) {
+        return open(folder.empty() ? "." : folder.c_str(), O_WRONLY | O_TMPFILE | O_CLOEXEC, 0666);
+    }
+#endif
+    return -1;
+}
+
+} // namespace
 
 AtomicFile::AtomicFile(const std::filesystem::path& path) : name_(path) {
     struct stat old{};
@@ -28,7 +44,11 @@ AtomicFile::AtomicFile(const std::filesystem::path& path) : name_(path) {
     errno = error.value();
     check(!error);
     temporary_ = destination_.parent_path() / fmt::format(".kronket-{:08x}.part", std::random_device()());
-    descriptor_ = open(temporary_.c_str(), O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0666);
+    descriptor_ = open_unnamed(destination_.parent_path());
+    is_named_ = descriptor_ < 0;
+    if (is_named_) {
+        descriptor_ = open(temporary_.c_str(), O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0666);
+    }
     check(descriptor_ >= 0);
     if (exists) {
         fchmod(descriptor_, old.st_mode & 0777); // Some file systems keep no modes, which is no reason to fail.
@@ -39,7 +59,7 @@ AtomicFile::~AtomicFile() {
     if (descriptor_ >= 0) {
         close(descriptor_);
     }
-    if (!temporary_.empty()) {
+    if (is_named_) {
         unlink(temporary_.c_str());
     }
 }
@@ -50,8 +70,10 @@ void AtomicFile::require_room(const std::filesystem::path& path, double bytes) {
         return;
     }
     const AtomicFile trial(path);
-    const auto free = static_cast<double>(std::filesystem::space(trial.temporary_, ignored).available);
-    if (bytes > free) {
+    struct statvfs disk{};
+    const bool known = fstatvfs(trial.descriptor_, &disk) == 0;
+    const double free = static_cast<double>(disk.f_bavail) * static_cast<double>(disk.f_frsize);
+    if (known && bytes > free) {
         throw DeviceError(fmt::format("cannot write {}: it needs {} of space, but the disk has {} left", path.string(),
                                       backends::format_bytes(bytes), backends::format_bytes(free)));
     }
@@ -67,9 +89,14 @@ void AtomicFile::write(std::span<const std::byte> bytes) {
 
 void AtomicFile::commit() {
     check(temporary_.empty() || fsync(descriptor_) == 0);
+    if (!temporary_.empty() && !is_named_) {
+        const auto unnamed = fmt::format("{}/{}", open_files, descriptor_);
+        is_named_ = linkat(AT_FDCWD, unnamed.c_str(), AT_FDCWD, temporary_.c_str(), AT_SYMLINK_FOLLOW) == 0;
+        check(is_named_);
+    }
     check(close(std::exchange(descriptor_, -1)) == 0);
     check(temporary_.empty() || rename(temporary_.c_str(), destination_.c_str()) == 0);
-    temporary_.clear();
+    is_named_ = false;
 }
 
 void AtomicFile::check(bool succeeded) const {

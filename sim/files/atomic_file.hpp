@@ -7,7 +7,7 @@
 
 namespace kronket::sim {
 
-/// Collects the bytes under a temporary name beside the destination, and removes them unless commit() is reached.
+/// Collects the bytes in a temporary file beside the destination, and removes them unless commit() is reached.
 /// A link is followed; a pipe or a device, which cannot be replaced, is written directly.
 /// Each member throws DeviceError, with the system's reason, if it fails.
 class AtomicFile {
@@ -30,6 +30,7 @@ private:
     std::filesystem::path destination_;
     std::filesystem::path temporary_;
     int descriptor_ = -1;
+    bool is_named_ = false; ///< Whether `temporary_` exists.
 };
 
 } // namespace kronket::sim

@@ -4,6 +4,7 @@
 #include "backends/bits.hpp"
 #include "gates/text.hpp"
 #include "sim/amplitudes.hpp"
+#include "sim/distributed/together.hpp"
 
 #include <kronket/simulator.hpp>
 
@@ -29,24 +30,37 @@ void write_header(AtomicFile& file, const std::vector<std::uint64_t>& shape, Pre
 
 } // namespace
 
-StateFile::StateFile(const std::filesystem::path& path)
-    : name_(path.string()), stream_(open_for_reading(path)), reader_(stream_, name_) {}
+StateFile::StateFile(const std::filesystem::path& path, Ranks ranks) : name_(path.string()), ranks_(std::move(ranks)) {
+    if (ranks_.rank() == 0) {
+        stream_ = open_for_reading(path);
+        length_ = reader_.emplace(stream_, name_).size();
+    }
+    broadcast(ranks_, std::span(&length_, 1));
+}
 
 int StateFile::num_qubits() const {
-    return qubits_for_length(reader_.size(), name_);
+    return qubits_for_length(length_, name_);
 }
 
 void StateFile::require_qubits(int num_qubits) const {
-    if (num_qubits >= 64 || reader_.size() != bit(num_qubits)) {
+    if (num_qubits >= 64 || length_ != bit(num_qubits)) {
         const auto needed = num_qubits < 64 ? fmt::to_string(bit(num_qubits)) : fmt::format("2^{}", num_qubits);
         throw InputError(fmt::format("{}: its length is {}, but the circuit has {} and needs {} amplitudes", name_,
-                                     reader_.size(), text::count(num_qubits, "qubit"), needed));
+                                     length_, text::count(num_qubits, "qubit"), needed));
     }
 }
 
 double StateFile::load_into(Engine& engine, Precision precision) {
-    return load_normalised(engine, num_qubits(), precision, name_,
-                           [&](std::span<Complex> stretch) { reader_.read(stretch); });
+    return load_normalised(engine, num_qubits(), precision, name_, [&](std::span<Complex> stretch) {
+        if (reader_) {
+            reader_->read(stretch);
+        }
+        broadcast(ranks_, stretch);
+    });
+}
+
+std::filesystem::path destination_on(const Ranks& ranks, const std::filesystem::path& path) {
+    return ranks.rank() == 0 || path.empty() ? path : "/dev/null";
 }
 
 void write_state(AtomicFile& file, Engine& engine, int num_qubits, Precision precision) {

@@ -5,14 +5,18 @@
 #include "sim/files/atomic_file.hpp"
 #include "sim/files/npy.hpp"
 
+#include <kronket/ranks.hpp>
+
 #include <fstream>
+#include <optional>
 
 namespace kronket::sim {
 
 /// A state file whose header has been read. Each member throws an InputError that names the file.
+/// Of several ranks, only rank 0 opens it, and hands each stretch on to the others.
 class StateFile {
 public:
-    explicit StateFile(const std::filesystem::path& path);
+    StateFile(const std::filesystem::path& path, Ranks ranks);
 
     [[nodiscard]] int num_qubits() const;
     void require_qubits(int num_qubits) const;
@@ -22,9 +26,14 @@ public:
 
 private:
     std::string name_;
+    Ranks ranks_;
     std::ifstream stream_;
-    NpyReader reader_;
+    std::optional<NpyReader> reader_;
+    std::uint64_t length_ = 0;
 };
+
+/// Where this rank saves a state to `path`. Each stretch reaches every rank, and all but rank 0 discard it.
+[[nodiscard]] std::filesystem::path destination_on(const Ranks& ranks, const std::filesystem::path& path);
 
 /// Writes the first 2^num_qubits amplitudes. The caller commits the file.
 void write_state(AtomicFile& file, Engine& engine, int num_qubits, Precision precision);

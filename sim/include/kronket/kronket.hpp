@@ -11,5 +11,6 @@
 #include <kronket/library.hpp>
 #include <kronket/plot.hpp>
 #include <kronket/qasm.hpp>
+#include <kronket/ranks.hpp>
 #include <kronket/simulator.hpp>
 #include <kronket/version.hpp>

@@ -7,6 +7,7 @@
 #include <kronket/noise.hpp>
 #include <kronket/pauli_sum.hpp>
 #include <kronket/progress.hpp>
+#include <kronket/ranks.hpp>
 
 #include <cstdint>
 #include <filesystem>
@@ -18,8 +19,10 @@ namespace kronket {
 struct SimulatorOptions {
     Backend backend = Backend::automatic; ///< A named one that is missing is a ResourceError, never a fallback.
     Precision precision = Precision::double_;
-    int device = 0;  ///< Which device of a named back end; see list_backends().
-    int threads = 0; ///< CPU threads; 0 takes all that the process may use.
+    int device = 0;   ///< Which device of a named back end; see list_backends().
+    int threads = 0;  ///< CPU threads; 0 takes all that the process may use.
+    Ranks ranks = {}; ///< The processes that share the work. Each must then make the same calls.
+    Split split = Split::automatic;
 };
 
 /// How noise is simulated: as sampled trajectories, or exactly, in the memory of twice as many qubits.

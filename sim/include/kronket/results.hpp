@@ -4,6 +4,7 @@
 #include <kronket/angle.hpp>
 #include <kronket/backend.hpp>
 #include <kronket/outcomes.hpp>
+#include <kronket/ranks.hpp>
 
 #include <cstdint>
 #include <map>
@@ -38,6 +39,9 @@ struct Result {
     std::vector<std::string> warnings = {};
     std::uint64_t passes = 0;
     Timings seconds = {};
+    int ranks = 1;
+    Split split = Split::automatic; ///< What several ranks shared out.
+    std::uint64_t exchanges = 0;    ///< Of qubits between the ranks. A diagnostic, as `passes` is.
 };
 
 struct Validation {
@@ -63,6 +67,12 @@ struct CircuitInfo {
     double memory_bytes = 0;                  ///< Of the state. A double, because it may pass 2^64.
     std::optional<std::uint64_t> passes = {}; ///< As planned for `device`. None past 63 entangled qubits.
     DeviceInfo device = {};
+
+    /// With the state split between this many ranks. The last two are 0 where there is no plan.
+    int ranks = 1;
+    double memory_bytes_per_rank = 0;
+    std::uint64_t exchanges = 0;
+    double bytes_sent_per_rank = 0;
 };
 
 } // namespace kronket

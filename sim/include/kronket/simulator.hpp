@@ -49,7 +49,9 @@ public:
     [[nodiscard]] Validation validate(const Circuit& circuit, const SimulateOptions& options = {}) const;
 
     /// Counts and plans, but simulates nothing and allocates no state. `parameters` may be incomplete.
-    [[nodiscard]] CircuitInfo inspect(const Circuit& circuit, const Bindings& parameters = {}) const;
+    /// The plan is for a state split between `ranks` ranks, by default this simulator's own. It needs no MPI.
+    [[nodiscard]] CircuitInfo inspect(const Circuit& circuit, const Bindings& parameters = {},
+                                      std::optional<int> ranks = {}) const;
 
 private:
     friend struct sim::Access;

@@ -1,0 +1,219 @@
+// The ranks are the corners of a hypercube, and each step is one swap along each of its edges.
+#include "sim/distributed/group.hpp"
+
+#include "backends/bits.hpp"
+
+#include <kronket/progress.hpp>
+
+#include <algorithm>
+#include <array>
+#include <fmt/format.h>
+#include <numeric>
+
+namespace kronket::sim {
+namespace {
+
+enum class Meeting : std::uint64_t { entering = 1, leaving, sum, overlay, least, gather };
+
+std::uint64_t topic_of(Meeting meeting, std::uint64_t size = 0, std::uint64_t detail = 0) {
+    return mixed(mixed(mixed(0, static_cast<std::uint64_t>(meeting)), size), detail);
+}
+
+/// Carries a failure that every rank has heard of to the together() that is to throw it.
+struct Stopped : Error {
+    template <typename Cause>
+    explicit Stopped(const Cause& error) : Error(error.what()), cause(std::make_exception_ptr(error)) {}
+
+    std::exception_ptr cause;
+};
+
+/// A failure travels as one of these letters, and then its message.
+enum Fault : char { input = 'i', resource = 'r', device = 'd', cancelled = 'c', foreign = 'f', departed = 'x' };
+
+std::string describe_current_exception() {
+    const auto as = [](Fault fault, const char* message) { return static_cast<char>(fault) + std::string(message); };
+    try {
+        throw;
+    } catch (const InputError& error) {
+        return as(input, error.what());
+    } catch (const ResourceError& error) {
+        return as(resource, error.what());
+    } catch (const DeviceError& error) {
+        return as(device, error.what());
+    } catch (const Cancelled& error) {
+        return as(cancelled, error.what());
+    } catch (const std::bad_alloc&) {
+        return as(resource, "there is not enough memory");
+    } catch (const std::exception& error) {
+        return as(foreign, error.what());
+    } catch (...) {
+        return as(foreign, "an exception was thrown");
+    }
+}
+
+/// For the lowest rank that failed, which is named unless all failed alike.
+Stopped first_of(const std::vector<std::string>& failures) {
+    const auto first = std::ranges::find_if(failures, [](const std::string& failure) { return !failure.empty(); });
+    std::string message = first->substr(1);
+    if (std::ranges::count(failures, *first) != std::ssize(failures)) {
+        message += fmt::format("\nnote: on rank {} of {}", first - failures.begin(), failures.size());
+    }
+    switch (first->front()) {
+    case input:
+        return Stopped(InputError(message));
+    case resource:
+        return Stopped(ResourceError(message));
+    case device:
+    case departed:
+        return Stopped(DeviceError(message));
+    case cancelled:
+        return Stopped(Cancelled());
+    default:
+        return Stopped(Error(message));
+    }
+}
+
+} // namespace
+
+void require_rank_count(int ranks) {
+    if (ranks < 1 || !std::has_single_bit(static_cast<unsigned>(ranks))) {
+        const unsigned below = std::bit_floor(static_cast<unsigned>(std::max(ranks, 1)));
+        throw InputError(fmt::format("the number of ranks must be a power of two, such as {} or {}, but it is {}",
+                                     below, 2 * below, ranks));
+    }
+}
+
+int rank_qubits(int ranks) {
+    require_rank_count(ranks);
+    return lowest_bit(ranks);
+}
+
+// Both ends of an edge combine the same two values, so a sum rounds alike on every rank and in every run.
+template <typename Value, typename Combine>
+void Group::combine(std::span<Value> values, std::span<Value> others, Combine combine_two) {
+    for (int edge = 1; edge < size(); edge *= 2) {
+        swap(rank() ^ edge, std::as_bytes(values), std::as_writable_bytes(others));
+        std::ranges::transform(values, others, values.begin(), combine_two);
+    }
+}
+
+void Group::together(const std::function<void()>& work) {
+    // A rank that failed before this call must be heard outside it, as the caller may recover from an error within.
+    meet(topic_of(Meeting::entering));
+    std::exception_ptr own_kind;
+    try {
+        std::string failure;
+        try {
+            work();
+        } catch (const Stopped&) {
+            throw;
+        } catch (...) {
+            failure = describe_current_exception();
+            own_kind = failure.front() == foreign ? std::current_exception() : nullptr;
+        }
+        call_roll(topic_of(Meeting::leaving), failure);
+    } catch (const Stopped& stopped) {
+        std::rethrow_exception(own_kind ? own_kind : stopped.cause);
+    }
+}
+
+void Group::meet(std::uint64_t topic) {
+    call_roll(topic, {});
+}
+
+void Group::sum(std::span<double> values, std::uint64_t topic) {
+    std::vector<double> others(values.size()); // Before the roll call, where a failure to allocate is heard.
+    meet(topic_of(Meeting::sum, values.size(), topic));
+    combine<double>(values, others, std::plus());
+}
+
+void Group::overlay(std::span<std::byte> bytes, std::uint64_t topic) {
+    std::vector<std::byte> others(bytes.size());
+    meet(topic_of(Meeting::overlay, bytes.size(), topic));
+    combine<std::byte>(bytes, others, std::bit_or());
+}
+
+std::uint64_t Group::least(std::uint64_t value) {
+    std::uint64_t other = 0;
+    meet(topic_of(Meeting::least));
+    combine<std::uint64_t>({&value, 1}, {&other, 1}, std::ranges::min);
+    return value;
+}
+
+std::vector<std::string> Group::gather(const std::string& own) {
+    meet(topic_of(Meeting::gather));
+    return gather_unannounced(own);
+}
+
+void Group::depart() noexcept {
+    try {
+        call_roll(0, fmt::format("{}a rank ended while others were still at work", static_cast<char>(departed)));
+    } catch (...) { // NOLINT(bugprone-empty-catch): it always throws, to tell this rank what it has just said.
+    }
+}
+
+void Group::call_roll(std::uint64_t topic, const std::string& failure) {
+    require_rank_count(size());
+    if (departure_) {
+        std::rethrow_exception(departure_);
+    }
+    // The topics are all the same if no bit is both set on some rank and clear on another.
+    std::array<std::uint64_t, 3> answers = {topic, ~topic, failure.empty() ? 0U : 1U};
+    auto others = answers;
+    combine<std::uint64_t>(answers, others, std::bit_or());
+    if (answers[2] != 0) {
+        const auto failures = gather_unannounced(failure);
+        if (std::ranges::any_of(failures, [](const std::string& one) { return one.starts_with(departed); })) {
+            departure_ = std::make_exception_ptr(first_of(failures));
+        }
+        throw first_of(failures);
+    }
+    if ((answers[0] & answers[1]) != 0) {
+        throw Stopped(InputError("the ranks are out of step: each must make the same calls, with the same arguments"));
+    }
+}
+
+void Group::swap(int partner, std::span<const std::byte> out, std::span<std::byte> in) {
+    while (!out.empty() || !in.empty()) {
+        const std::size_t sent = std::min(out.size(), Communicator::most_bytes);
+        const std::size_t received = std::min(in.size(), Communicator::most_bytes);
+        communicator_->start_swap(partner, out.first(sent), in.first(received));
+        communicator_->finish_oldest();
+        out = out.subspan(sent);
+        in = in.subspan(received);
+    }
+}
+
+std::vector<std::string> Group::gather_unannounced(const std::string& own) {
+    // With every rank's length known, a rank doubles its stretch of the whole along each edge.
+    std::vector<std::uint64_t> starts(size() + 1);
+    starts[rank() + 1] = own.size();
+    const auto fill = [&](std::span<std::byte> whole, auto start_of) {
+        for (int edge = 1; edge < size(); edge *= 2) {
+            const auto stretch = [&](int member) {
+                const int first = member & -edge;
+                return whole.subspan(start_of(first), start_of(first + edge) - start_of(first));
+            };
+            swap(rank() ^ edge, stretch(rank()), stretch(rank() ^ edge));
+        }
+    };
+    fill(std::as_writable_bytes(std::span(starts).subspan(1)),
+         [](int member) { return member * sizeof(std::uint64_t); });
+    std::partial_sum(starts.begin(), starts.end(), starts.begin());
+
+    std::string whole(starts.back(), '\0');
+    if (constexpr std::size_t surely_granted = 1 << 24; whole.size() > surely_granted) {
+        meet(whole.size()); // Any rank that lacked the memory says so here.
+    }
+    std::ranges::copy(own, whole.data() + starts[rank()]);
+    fill(std::as_writable_bytes(std::span(whole)), [&](int member) { return starts[member]; });
+
+    std::vector<std::string> parts;
+    parts.reserve(size());
+    for (int member = 0; member < size(); ++member) {
+        parts.push_back(whole.substr(starts[member], starts[member + 1] - starts[member]));
+    }
+    return parts;
+}
+
+} // namespace kronket::sim

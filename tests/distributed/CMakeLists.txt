@@ -1,0 +1,13 @@
+# The ranks of these tests are threads, so they need no MPI and run under the sanitizers.
+kronket_add_tests(distributed threads.cpp failure_test.cpp plan_test.cpp sharing_test.cpp split_test.cpp
+    ../engine/actions.cpp ../sim/support.cpp)
+
+if(KRONKET_HAS_MPI)
+    add_executable(on-communicator on_communicator.cpp)
+    kronket_configure(on-communicator)
+    target_link_libraries(on-communicator PRIVATE kronket MPI::MPI_CXX)
+
+    kronket_add_tests(mpi mpi_test.cpp ../cli/shell.cpp)
+    target_link_libraries(test-mpi PRIVATE nlohmann_json::nlohmann_json)
+    add_dependencies(test-mpi kronket-cli kronket-mpi on-communicator)
+endif()
