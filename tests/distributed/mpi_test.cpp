@@ -77,9 +77,10 @@ TEST_CASE("a killed rank ends the job, and leaves the old file whole") {
     shell.write("state.npy", "old");
     const std::string run = "kronket run c.qasm --distributed --split state --save-state state.npy";
     shell.write("first.sh", "echo $$ >first.pid; exec " + run);
-    shell.write("second.sh", run + R"( &
-        until [ "$(awk '/^wchar/ {print $2}' /proc/$(cat first.pid)/io)" -gt 10000000 ]; do sleep 0.02; done 2>/dev/null
-        kill -KILL $!; wait $!)");
+    shell.write("second.sh", run + R"sh( &
+        written() { awk '/^wchar/ {print $2}' /proc/$(cat first.pid)/io; }
+        until [ "$(written)" -gt 10000000 ]; do sleep 0.02; done 2>/dev/null
+        kill -KILL $!; wait $!)sh");
     const Outcome outcome = shell.run(on(1, "sh first.sh : -n 1 sh second.sh"));
     CHECK(outcome.status == 128 + 9);
     CHECK(outcome.output.empty());
