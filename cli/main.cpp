@@ -3,6 +3,7 @@
 #include "cli/pictures.hpp"
 #include "cli/progress_bar.hpp"
 #include "cli/report.hpp"
+#include "cli/terminal.hpp"
 #include "gates/text.hpp"
 
 #include <kronket/kronket.hpp>
@@ -118,7 +119,11 @@ Status carry_out(const Request& request) {
 /// MPI starts before the arguments are parsed, so that a mistake in them is reported once too.
 Ranks ranks_for(std::span<const char* const> arguments) {
     const auto asks = [](std::string_view word) { return word == "--distributed" || word == "--distributed=true"; };
-    return std::ranges::any_of(arguments, asks) ? Ranks::world() : Ranks();
+    if (std::ranges::none_of(arguments, asks)) {
+        return {};
+    }
+    disown_terminal();
+    return Ranks::world();
 }
 
 Status main(int count, const char* const* arguments) {
@@ -138,7 +143,7 @@ Status main(int count, const char* const* arguments) {
             ProgressBar bar;
             request.simulator.ranks = request.distributed ? ranks : Ranks();
             request.run.cancellation = cancellation;
-            request.run.progress = ranks.rank() == 0 ? bar.callback() : ProgressCallback();
+            request.run.progress = bar.callback();
             status = carry_out(request);
             flush();
         });

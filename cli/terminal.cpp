@@ -10,6 +10,8 @@
 namespace kronket::cli {
 namespace {
 
+bool terminal_disowned = false;
+
 std::string_view environment(const char* name) {
     const char* value = std::getenv(name);
     return value == nullptr ? "" : value;
@@ -18,7 +20,11 @@ std::string_view environment(const char* name) {
 } // namespace
 
 bool is_terminal(Stream stream) {
-    return isatty(static_cast<int>(stream)) != 0 && environment("TERM") != "dumb";
+    return !terminal_disowned && isatty(static_cast<int>(stream)) != 0 && environment("TERM") != "dumb";
+}
+
+void disown_terminal() {
+    terminal_disowned = true;
 }
 
 std::optional<int> columns_of(Stream stream) {

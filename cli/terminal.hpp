@@ -15,6 +15,9 @@ enum class Style { bold = 1, red = 31, yellow = 33, cyan = 36 };
 /// Whether it is a terminal that knows escape sequences.
 [[nodiscard]] bool is_terminal(Stream stream);
 
+/// From now on neither stream counts as one. A launcher gives its ranks a terminal, wherever their output ends up.
+void disown_terminal();
+
 /// From COLUMNS, or else from the terminal, if it is one.
 [[nodiscard]] std::optional<int> columns_of(Stream stream);
 

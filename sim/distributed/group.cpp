@@ -28,26 +28,33 @@ struct Stopped : Error {
 };
 
 /// A failure travels as one of these letters, and then its message.
-enum Fault : char { input = 'i', resource = 'r', device = 'd', cancelled = 'c', foreign = 'f', departed = 'x' };
+enum class Fault : char { input = 'i', resource = 'r', device = 'd', cancelled = 'c', foreign = 'f', departed = 'x' };
+
+std::string failure_of(Fault fault, const char* message) {
+    return static_cast<char>(fault) + std::string(message);
+}
+
+Fault fault_of(const std::string& failure) {
+    return static_cast<Fault>(failure.front());
+}
 
 std::string describe_current_exception() {
-    const auto as = [](Fault fault, const char* message) { return static_cast<char>(fault) + std::string(message); };
     try {
         throw;
     } catch (const InputError& error) {
-        return as(input, error.what());
+        return failure_of(Fault::input, error.what());
     } catch (const ResourceError& error) {
-        return as(resource, error.what());
+        return failure_of(Fault::resource, error.what());
     } catch (const DeviceError& error) {
-        return as(device, error.what());
+        return failure_of(Fault::device, error.what());
     } catch (const Cancelled& error) {
-        return as(cancelled, error.what());
+        return failure_of(Fault::cancelled, error.what());
     } catch (const std::bad_alloc&) {
-        return as(resource, "there is not enough memory");
+        return failure_of(Fault::resource, "there is not enough memory");
     } catch (const std::exception& error) {
-        return as(foreign, error.what());
+        return failure_of(Fault::foreign, error.what());
     } catch (...) {
-        return as(foreign, "an exception was thrown");
+        return failure_of(Fault::foreign, "an exception was thrown");
     }
 }
 
@@ -58,15 +65,15 @@ Stopped first_of(const std::vector<std::string>& failures) {
     if (std::ranges::count(failures, *first) != std::ssize(failures)) {
         message += fmt::format("\nnote: on rank {} of {}", first - failures.begin(), failures.size());
     }
-    switch (first->front()) {
-    case input:
+    switch (fault_of(*first)) {
+    case Fault::input:
         return Stopped(InputError(message));
-    case resource:
+    case Fault::resource:
         return Stopped(ResourceError(message));
-    case device:
-    case departed:
+    case Fault::device:
+    case Fault::departed:
         return Stopped(DeviceError(message));
-    case cancelled:
+    case Fault::cancelled:
         return Stopped(Cancelled());
     default:
         return Stopped(Error(message));
@@ -109,7 +116,7 @@ void Group::together(const std::function<void()>& work) {
             throw;
         } catch (...) {
             failure = describe_current_exception();
-            own_kind = failure.front() == foreign ? std::current_exception() : nullptr;
+            own_kind = fault_of(failure) == Fault::foreign ? std::current_exception() : nullptr;
         }
         call_roll(topic_of(Meeting::leaving), failure);
     } catch (const Stopped& stopped) {
@@ -147,7 +154,7 @@ std::vector<std::string> Group::gather(const std::string& own) {
 
 void Group::depart() noexcept {
     try {
-        call_roll(0, fmt::format("{}a rank ended while others were still at work", static_cast<char>(departed)));
+        call_roll(0, failure_of(Fault::departed, "a rank ended while others were still at work"));
     } catch (...) { // NOLINT(bugprone-empty-catch): it always throws, to tell this rank what it has just said.
     }
 }
@@ -163,7 +170,8 @@ void Group::call_roll(std::uint64_t topic, const std::string& failure) {
     combine<std::uint64_t>(answers, others, std::bit_or());
     if (answers[2] != 0) {
         const auto failures = gather_unannounced(failure);
-        if (std::ranges::any_of(failures, [](const std::string& one) { return one.starts_with(departed); })) {
+        if (std::ranges::any_of(
+                failures, [](const std::string& one) { return !one.empty() && fault_of(one) == Fault::departed; })) {
             departure_ = std::make_exception_ptr(first_of(failures));
         }
         throw first_of(failures);

@@ -19,6 +19,7 @@ std::vector<Task> tasks_for_rounds(std::span<const Operation> operations, Mask h
         } else if (operation.kind == Operation::Kind::wide && operation.wide->diagonal) {
             task.reads |= std::exchange(task.targets, 0);
         }
+        task.weight = task.targets != 0 ? task.weight : 0;
         held |= task.targets;
     }
     return tasks;
