@@ -46,7 +46,7 @@ def qasm_of(family: str, qubits: int) -> str:
 def time(options: argparse.Namespace) -> None:
     """The least of several runs, taken in turn, of single-threaded ranks and of one process with as many threads."""
     probes = ",".join(map(str, circuits.probes(options.qubits)))
-    run = ("run", "--backend", "cpu", "--amplitudes", probes, "--threads")
+    run = ("run", "--backend", options.backend, "--amplitudes", probes, "--threads")
     ratios = []
     print(f"| circuit | {options.ranks} threads | {options.ranks} ranks | ratio | exchanges |\n|---|---|---|---|---|")
     for family in circuits.HEADLINE:
@@ -61,7 +61,9 @@ def time(options: argparse.Namespace) -> None:
             sys.exit(f"{family}: the amplitudes differ")
         threads, ranks = (min(result["seconds"]["total"] for result in runs) for runs in (whole, split))
         ratios.append(ranks / threads)
-        print(f"| {family} | {threads:.2f} s | {ranks:.2f} s | {ratios[-1]:.2f} | {split[0]['exchanges']} |", flush=True)
+        print(
+            f"| {family} | {threads:.2f} s | {ranks:.2f} s | {ratios[-1]:.2f} | {split[0]['exchanges']} |", flush=True
+        )
     print(f"geometric mean: {statistics.geometric_mean(ratios):.2f}")
 
 
@@ -76,7 +78,9 @@ def memory(options: argparse.Namespace) -> None:
 
 def plan(options: argparse.Namespace) -> None:
     """Nothing is simulated."""
-    print("| circuit | qubits | ranks | slice | exchanges | sent by each rank | sent in all |" + "\n" + 7 * "|---" + "|")
+    print(
+        "| circuit | qubits | ranks | slice | exchanges | sent by each rank | sent in all |" + "\n" + 7 * "|---" + "|"
+    )
     for qubits, ranks in ((36, 8), (42, 512)):
         for family in circuits.HEADLINE:
             info, _ = kronket(options, qasm_of(family, qubits), "info", "--ranks", str(ranks))
@@ -91,6 +95,7 @@ def main() -> None:
     parser.add_argument("measure", choices=measures)
     parser.add_argument("--qubits", type=int, default=26)
     parser.add_argument("--ranks", type=int, default=2)
+    parser.add_argument("--backend", default="cpu", help="for `time`")
     parser.add_argument("--repeats", type=int, default=3)
     parser.add_argument("--precision", choices=("single", "double"), default="double")
     parser.add_argument("--kronket", type=Path, default=ROOT / "build/bin/kronket")

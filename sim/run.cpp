@@ -46,8 +46,8 @@ Machine start_machine(DevicePool& devices, const Demand& demand, Method method) 
 /// The state that a run starts from. Its file is read again each time, since a copy may not fit.
 class InitialState {
 public:
-    InitialState(const std::filesystem::path& path, int num_qubits, Ranks ranks)
-        : path_(path), num_qubits_(num_qubits), ranks_(std::move(ranks)) {
+    InitialState(const std::filesystem::path& path, int num_qubits, const Ranks& ranks)
+        : path_(path), num_qubits_(num_qubits), ranks_(ranks) {
         open();
     }
 
@@ -75,7 +75,7 @@ private:
 
     const std::filesystem::path& path_;
     int num_qubits_;
-    Ranks ranks_;
+    const Ranks& ranks_;
     std::optional<StateFile> file_;
     double norm_ = 1;
 };

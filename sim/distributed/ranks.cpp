@@ -63,6 +63,8 @@ std::uint64_t shared_seed(const Ranks& ranks, std::optional<std::uint64_t> seed)
 
 } // namespace sim
 
+Ranks::~Ranks() = default;
+
 Ranks Ranks::world() {
     static const sim::WholeJob job;
     return sim::Access::make_ranks(job.group);

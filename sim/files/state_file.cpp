@@ -30,7 +30,7 @@ void write_header(AtomicFile& file, const std::vector<std::uint64_t>& shape, Pre
 
 } // namespace
 
-StateFile::StateFile(const std::filesystem::path& path, Ranks ranks) : name_(path.string()), ranks_(std::move(ranks)) {
+StateFile::StateFile(const std::filesystem::path& path, const Ranks& ranks) : name_(path.string()), ranks_(ranks) {
     if (ranks_.rank() == 0) {
         stream_ = open_for_reading(path);
         length_ = reader_.emplace(stream_, name_).size();

@@ -16,7 +16,7 @@ namespace kronket::sim {
 /// Of several ranks, only rank 0 opens it, and hands each stretch on to the others.
 class StateFile {
 public:
-    StateFile(const std::filesystem::path& path, Ranks ranks);
+    StateFile(const std::filesystem::path& path, const Ranks& ranks);
 
     [[nodiscard]] int num_qubits() const;
     void require_qubits(int num_qubits) const;

@@ -1,5 +1,6 @@
 // The kronket command, and a user's program, under a real mpirun.
 #include "tests/cli/shell.hpp"
+#include "tests/support/targets.hpp"
 
 #include <fmt/format.h>
 
@@ -34,6 +35,18 @@ TEST_CASE("a split state agrees with Eigen on 2, 4 and 8 ranks") {
     shell.write("c.qasm", layers(17, 4));
     for (const int ranks : {2, 4, 8}) {
         CHECK(shell.json(on(ranks, "kronket validate c.qasm --distributed"))["distance"] < 1e-12);
+    }
+}
+
+TEST_CASE("two ranks that share a GPU agree with Eigen") {
+    const Shell shell;
+    shell.write("c.qasm", layers(17, 4));
+    for (const Target& target : plain_targets()) {
+        if (target.backend != Backend::cpu) {
+            const auto command = fmt::format("kronket validate c.qasm --distributed --backend {} --precision {}",
+                                             to_string(target.backend), to_string(target.precision));
+            CHECK(shell.json(on(2, command))["distance"] < target.tolerance);
+        }
     }
 }
 

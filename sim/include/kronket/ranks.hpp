@@ -30,6 +30,11 @@ public:
     /// This process alone, without MPI.
     Ranks() = default;
 
+    // There are no move operations, so that no copy ever falls out of its group.
+    Ranks(const Ranks&) = default;
+    Ranks& operator=(const Ranks&) = default;
+    ~Ranks(); // Were it inline, GCC 12 would warn of an uninitialised use in callers' nested braces.
+
     /// All the processes of the job. Unless the program has started MPI, this does, and stops it at exit.
     /// @throws ResourceError if this build or this machine has no MPI.
     [[nodiscard]] static Ranks world();
