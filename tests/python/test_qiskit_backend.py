@@ -191,6 +191,7 @@ def test_options():
     circuit.cx(0, 2)
     circuit.measure_all()
     backend = Backend(method="statevector", device="CPU", precision="single", shots=7, fusion_max_qubit=3)
+    assert "CPU" in backend.available_devices()
     for same in (backend, copy.deepcopy(backend), pickle.loads(pickle.dumps(backend))):
         job = same.run(circuit)
         assert job.done()
@@ -220,6 +221,8 @@ def save_in_a_loop(circuit):
         (lambda circuit: circuit.save_statevector(pershot=True), {}, "pershot"),
         (lambda circuit: circuit.set_density_matrix(np.eye(2) / 2), {}, "set_density_matrix"),
         (lambda circuit: circuit.rx(Parameter("theta"), 0), {}, "parameter 'theta'"),
+        (lambda circuit: circuit.rx(np.nan, 0), {}, "angle of the circuit is nan"),
+        (lambda circuit: None, {"basis_gates": ["cnot"]}, "cnot"),
         (lambda circuit: None, {"method": "stabilizer"}, "no method 'stabilizer'"),
         (lambda circuit: None, {"shot": 5}, "no option 'shot'"),
         (lambda circuit: None, {"shots": 2.5}, "whole number"),

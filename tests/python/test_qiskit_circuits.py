@@ -85,6 +85,7 @@ OTHERS = [
     AnnotatedOperation(custom_gate(), MODIFIERS),
     AnnotatedOperation(library.RXGate(0.7), [PowerModifier(0.3), ControlModifier(1), PowerModifier(0)]),
     AnnotatedOperation(library.RXGate(0.7), [PowerModifier(0.3), ControlModifier(1)]),
+    AnnotatedOperation(library.SGate(), PowerModifier(2**30 + 1)),
     library.CUGate(0.1, 0.2, 0.3, 0.4, ctrl_state=0),
     library.CUGate(0.1, 0.2, 0.3, 0.4).control(1, annotated=False),
     library.MCXGate(3),

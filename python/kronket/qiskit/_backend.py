@@ -17,10 +17,10 @@ from qiskit.transpiler import Target
 
 from .._core import VERSION, InputError
 from ._errors import ConversionError
-from ._experiment import DEVICES, METHODS, Experiment, Values, experiments
+from ._experiment import DEVICES, METHODS, Experiment, Values, experiments, first_gpu
 from ._job import FinishedJob, new_job_id
 from ._saves import last_shot, saved_data
-from ._target import make_target, with_simulator_instructions
+from ._target import make_target, require_known, with_simulator_instructions
 
 _DEFAULTS = {
     "shots": 1024,
@@ -100,6 +100,9 @@ class Backend(BackendV2):
     def available_methods(self) -> tuple[str, ...]:
         return METHODS
 
+    def available_devices(self) -> tuple[str, ...]:
+        return ("CPU",) if first_gpu() is None else ("CPU", "GPU")
+
     def run(
         self,
         run_input: QuantumCircuit | Iterable[QuantumCircuit],
@@ -146,7 +149,12 @@ def complete_options(backend: Backend, given: Mapping[str, Any]) -> dict[str, An
 
 
 def _checked(options: Mapping[str, Any]) -> dict[str, Any]:
-    kept = {name: value for name, value in options.items() if not name.startswith(_AER_TUNING)}
+    """Without those that change nothing. None stands for the default."""
+    kept = {
+        name: _DEFAULTS.get(name) if value is None else value
+        for name, value in options.items()
+        if not name.startswith(_AER_TUNING)
+    }
     for name, value in kept.items():
         if name not in _DEFAULTS:
             raise ConversionError(f"Kronket has no option '{name}'; it has {', '.join(_DEFAULTS)}")
@@ -154,6 +162,8 @@ def _checked(options: Mapping[str, Any]) -> dict[str, Any]:
             raise ConversionError(f"Kronket has no {name} '{value}'; it has {', '.join(_CHOICES[name])}")
         if name == "shots" and not (isinstance(value, int | np.integer) and value >= 0):
             raise InputError(f"shots must be a whole number that is not negative, not {value!r}")
+        if name == "basis_gates" and value is not None:
+            require_known(value)
     return kept
 
 

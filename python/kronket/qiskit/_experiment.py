@@ -10,7 +10,7 @@ from typing import Any
 import numpy as np
 from qiskit.circuit import Parameter, QuantumCircuit
 
-from .._core import Circuit, NoiseModel, ResourceError, Result, Simulator, State, list_backends
+from .._core import Circuit, DeviceInfo, NoiseModel, ResourceError, Result, Simulator, State, list_backends
 from ._errors import ConversionError
 from ._noise import WIDEST_MATRIX_CHANNEL
 from ._program import Program
@@ -110,13 +110,15 @@ def experiments(
     yield Experiment(circuit, program, [program.inputs(values) for values in rows], options, int(seeds.integers(2**53)))
 
 
+def first_gpu() -> DeviceInfo | None:
+    return next((device for backend in list_backends() for device in backend.devices if device.is_gpu), None)
+
+
 @functools.cache
 def _simulator(device: str, precision: str, threads: int) -> Simulator:
     """Kept, because a GPU takes long to start."""
     if device != "GPU":
         return Simulator({"automatic": "auto", "CPU": "cpu"}.get(device, device), precision=precision, threads=threads)
-    for backend in list_backends():
-        for found in backend.devices:
-            if found.is_gpu:
-                return Simulator(found.backend, precision=precision, device=found.index, threads=threads)
-    raise ResourceError("there is no GPU that Kronket can use; `kronket devices` says why")
+    if (gpu := first_gpu()) is None:
+        raise ResourceError("there is no GPU that Kronket can use; `kronket devices` says why")
+    return Simulator(gpu.backend, precision=precision, device=gpu.index, threads=threads)

@@ -25,6 +25,7 @@ from ._matrices import Array
 from ._program import operands
 
 _WIDEST_MATRIX = 10
+_MOST_REPEATS = 1024
 _STANDARD = get_standard_gate_name_mapping()
 
 # Qiskit's standard gates in OpenQASM 3, where u2 and u3 would have another phase. The others have short definitions.
@@ -89,6 +90,11 @@ def only_adds_controls(gate: ControlledGate) -> bool:
     # Binding a parameter does not reach the definition of a base gate.
     definition = None if isinstance(base, UnitaryGate) else base.definition
     return definition is None or not definition.parameters
+
+
+def is_repeated(power: float, num_qubits: int) -> bool:
+    """Whether a power of a gate is taken by repeating it, and not from its matrix."""
+    return power == round(power) and (abs(power) <= _MOST_REPEATS or num_qubits > _WIDEST_MATRIX)
 
 
 def diagonal_parts(entries: Sequence[complex]) -> Iterator[Gate]:

@@ -70,10 +70,10 @@ class Noise:
 
     def marker_of_error(self, error: AerError) -> str:
         if error.id not in self._markers:
-            if error.id not in _converted:
-                _converted[error.id] = _channels_of(error)
+            if (channels := _converted.get(error.id)) is None:
+                channels = _converted[error.id] = _channels_of(error)
                 weakref.finalize(error, _converted.pop, error.id, None)
-            self._markers[error.id] = self._add_marker(_converted[error.id], error.num_qubits)
+            self._markers[error.id] = self._add_marker(channels, error.num_qubits)
         return self._markers[error.id]
 
     def marker_of_kraus(self, operators: Sequence[Array]) -> str:

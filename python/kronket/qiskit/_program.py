@@ -1,5 +1,6 @@
 """A Qiskit circuit in Kronket's terms: OpenQASM 3 statements, and what the language cannot spell."""
 
+import math
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any
@@ -54,12 +55,14 @@ class Program:
     _inputs: list[ParameterExpression] = field(default_factory=list)
 
     def angle(self, value: Any) -> str:
-        if not isinstance(value, ParameterExpression):
-            return repr(float(value))
-        if not value.parameters:
-            return repr(_real(value.numeric(), value))
-        self._inputs.append(value)
-        return f"a{len(self._inputs) - 1}"
+        if isinstance(value, ParameterExpression):
+            if value.parameters:
+                self._inputs.append(value)
+                return f"a{len(self._inputs) - 1}"
+            value = _real(value.numeric(), value)
+        if not math.isfinite(value):
+            raise ConversionError(f"an angle of the circuit is {value}")
+        return repr(float(value))
 
     def name(self, gate: Gate) -> str:
         """A name by which the statements can call `gate`."""
@@ -84,11 +87,11 @@ class Program:
 
 def _evaluate(formula: ParameterExpression, values: Mapping[Parameter, float]) -> float:
     if isinstance(formula, Parameter):
-        return values[formula]
+        return _real(values[formula], formula)
     return _real(formula.bind_all({parameter: values[parameter] for parameter in formula.parameters}), formula)
 
 
 def _real(number: complex, formula: ParameterExpression) -> float:
-    if abs(number.imag) > 1e-12 * max(1, abs(number.real)):
-        raise ConversionError(f"the angle {formula} is {number}, which is not real")
+    if not (math.isfinite(number.real) and abs(number.imag) <= 1e-12 * max(1, abs(number.real))):
+        raise ConversionError(f"the angle {formula} is {number}, which is not a finite real number")
     return float(number.real)

@@ -67,14 +67,18 @@ WHOLE_INSTRUCTIONS = frozenset(
 )
 
 
+def require_known(basis_gates: Collection[str]) -> None:
+    known = {*library.get_standard_gate_name_mapping(), *_CONTROL_FLOW, *WHOLE_INSTRUCTIONS, "barrier", "store"}
+    if unknown := set(basis_gates) - known:
+        raise ConversionError(f"the basis gates {sorted(unknown)} are not among Qiskit's standard ones")
+
+
 def make_target(basis_gates: Collection[str] | None, coupling_map: Any) -> Target:
     """With every gate unless `basis_gates` are given, and any number of qubits unless a `coupling_map` is."""
     standard = library.get_standard_gate_name_mapping()
     gates = {**standard, **_WIDE_GATES}
     if basis_gates is None:
         basis_gates = [name for name, gate in standard.items() if gate.num_qubits <= 2] if coupling_map else gates
-    elif unknown := set(basis_gates) - {*gates, *_CONTROL_FLOW, *WHOLE_INSTRUCTIONS, "barrier", "store"}:
-        raise ConversionError(f"the basis gates {sorted(unknown)} are not among Qiskit's standard ones")
     if coupling_map is not None and not isinstance(coupling_map, CouplingMap):
         coupling_map = CouplingMap(coupling_map)
 

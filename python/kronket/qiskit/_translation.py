@@ -153,7 +153,7 @@ class _Translator:
         elif isinstance(outer, ControlModifier):
             count = outer.num_ctrl_qubits
             self._annotated(base, inner, qubits[count:], scope.controlled(qubits[:count], outer.ctrl_state))
-        elif isinstance(power := outer.power, int | float) and power == round(power):
+        elif _gates.is_repeated(power := outer.power, len(qubits)):
             self._emit(f"for int {self._classical.new_counter()} in [1:{abs(round(power))}] {{")
             self._annotated(base, inner, qubits, scope.inverse() if power < 0 else scope)
             self._emit("}")
