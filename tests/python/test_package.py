@@ -1,5 +1,6 @@
 """What the installed package holds: the command, the back ends, the stubs; and the manual's snippets."""
 
+import ctypes
 import json
 import os
 import re
@@ -31,7 +32,8 @@ def test_the_wheel_stands_alone():
     version = subprocess.check_output([Path(sys.executable).parent / "kronket", "--version"], text=True)
     assert metadata.version("kronket") == kronket.__version__ in version
     assert (PACKAGE / "py.typed").exists()
-    kronket.list_backends()
+    for library in (PACKAGE / "lib").iterdir():
+        ctypes.CDLL(library)
     loaded = set(re.findall(r"/.*/libkronket.*", Path("/proc/self/maps").read_text()))
     assert {Path(library).parent for library in loaded} == {PACKAGE / "lib"}
 
