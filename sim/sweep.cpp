@@ -12,7 +12,7 @@
 namespace kronket {
 namespace {
 
-void check(std::span<const Bindings> rows, const RunOptions& options) {
+void check_sweep(std::span<const Bindings> rows, const RunOptions& options) {
     if (!options.save_state.empty()) {
         throw InputError("a sweep has a state for each row, so it cannot save one");
     }
@@ -30,7 +30,7 @@ void check(std::span<const Bindings> rows, const RunOptions& options) {
 
 std::vector<Result> sim::sweep(DevicePool& all_devices, const Circuit& circuit, std::span<const Bindings> rows,
                                const RunOptions& options, std::size_t first_row) {
-    check(rows, options);
+    check_sweep(rows, options);
     sim::Watch watch(options.cancellation, options.progress);
     const std::uint64_t seed = sim::choose_seed(options.seed);
     const auto analysis = circuits::analyze(circuit, options.parameters);
