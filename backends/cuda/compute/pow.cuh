@@ -63,7 +63,7 @@ __device__ __forceinline__ double exp_in_range(Split y) {
 /// Right to about one unit in the last place. Large exponents, and extreme or negative bases, go to CUDA's pow.
 __device__ __forceinline__ double streaming_pow(double a, double b) {
     if (!(a > 0x1p-120 && a < 0x1p120 && fabs(b) <= 8)) {
-        return pow(a, b);
+        return ::pow(a, b);
     }
     const auto [high, low] = series::log_of_normal(a);
     const double product = b * high;
