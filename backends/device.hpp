@@ -4,6 +4,7 @@
 #include "backends/pass.hpp"
 #include "backends/registry.hpp"
 
+#include <cmath>
 #include <cstdint>
 #include <functional>
 #include <memory>
@@ -22,6 +23,10 @@ public:
     virtual ~Storage() = default;
 
     virtual void run(const Pass& pass) = 0;
+
+    /// The sum of each correlate op since the last call, in order: its real part or, where that cancels, its imaginary.
+    virtual void collect(std::span<double> sums) = 0;
+
     virtual void apply(const WideGate& gate, int width) = 0;
 
     /// `source` is on the same device, in the same precision.
@@ -90,6 +95,11 @@ void require_device_index(Backend backend, int index, std::size_t count);
 
 [[nodiscard]] constexpr std::uint64_t amplitude_bytes(Precision precision) {
     return precision == Precision::single ? 8 : 16;
+}
+
+/// The bytes of 2^qubits amplitudes, which may be more than an integer holds.
+[[nodiscard]] inline double state_bytes(int qubits, Precision precision) {
+    return std::ldexp(static_cast<double>(amplitude_bytes(precision)), qubits);
 }
 
 } // namespace kronket::backends

@@ -5,6 +5,7 @@
 
 #include <kronket/backend.hpp>
 
+#include <algorithm>
 #include <array>
 #include <span>
 #include <vector>
@@ -18,6 +19,8 @@ struct Shape {
     int streaming_qubits = 0; ///< How many of the lowest positions every tile must hold for memory to stream.
     int lane_qubits = 0;      ///< How many qubits of its tile a stage must leave untargeted.
     int min_width = 0;        ///< Narrower states are padded with idle qubits. The same for every width.
+
+    bool operator==(const Shape&) const = default;
 };
 
 /// Holds for the indices whose bits under `mask` equal `value`.
@@ -49,12 +52,13 @@ struct Term {
 
 struct Op {
     enum class Kind {
-        phase,   ///< Applies the terms where `control` holds.
-        parity,  ///< Multiplies by coefficient 0 where an odd number of the bits of `control` fail it.
-        rotate,  ///< Applies the terms where the target is 1, then [[1, -t], [t, 1]]; t is coefficient 0. No control.
-        flip,    ///< X on the target, where `control` holds.
-        matrix1, ///< A 2x2 matrix on the target, row-major, where `control` holds.
-        matrix2  ///< A 4x4 matrix; the first target is the low bit of its indices. No control.
+        phase,    ///< Applies the terms where `control` holds.
+        parity,   ///< Multiplies by coefficient 0 where an odd number of the bits of `control` fail it.
+        rotate,   ///< Applies the terms where the target is 1, then [[1, -t], [t, 1]]; t is coefficient 0. No control.
+        flip,     ///< X on the target, where `control` holds.
+        matrix1,  ///< A 2x2 matrix on the target, row-major, where `control` holds.
+        matrix2,  ///< A 4x4 matrix; the first target is the low bit of its indices. No control.
+        correlate ///< Changes nothing, but sums as Storage::correlate does, with `flips` and the signs `control.mask`.
     };
 
     Kind kind = Kind::phase;
@@ -63,6 +67,7 @@ struct Op {
     std::uint32_t first_term = 0;
     std::uint32_t term_count = 0; ///< No term's mask holds a target or a control of its op.
     std::uint32_t first_coefficient = 0;
+    Mask flips = 0; ///< Within the stage, like targets.
 };
 
 /// A run of ops whose targets all lie in `qubits`.
@@ -88,6 +93,17 @@ struct Pass {
     }
     [[nodiscard]] std::span<const Term> terms_of(const Op& op) const {
         return std::span(terms).subspan(op.first_term, op.term_count);
+    }
+
+    /// Whether memory need not be written back.
+    [[nodiscard]] bool only_reads() const {
+        for (const int qubit : Bits(tile)) {
+            if (destination[qubit] != qubit) {
+                return false;
+            }
+        }
+        return filled_width == width &&
+               std::ranges::all_of(ops, [](const Op& op) { return op.kind == Op::Kind::correlate; });
     }
 };
 

@@ -1,14 +1,13 @@
 // The rules of Backend::automatic, and the opening of devices.
 #include "sim/device_pool.hpp"
 
-#include "backends/device.hpp"
 #include "sim/distributed/group.hpp"
 #include "sim/distributed/placement.hpp"
 #include "sim/engine/pass_engine.hpp"
+#include "sim/engine/plan_cache.hpp"
 #include "sim/reference_engine.hpp"
 #include "sim/watch.hpp"
 
-#include <cmath>
 #include <fmt/format.h>
 
 namespace kronket::sim {
@@ -22,7 +21,8 @@ DeviceInfo reference_device() {
 
 } // namespace
 
-DevicePool::DevicePool(const SimulatorOptions& options, Tuning tuning) : options_(options), tuning_(std::move(tuning)) {
+DevicePool::DevicePool(const SimulatorOptions& options, Tuning tuning)
+    : options_(options), tuning_(std::move(tuning)), plans_(std::make_shared<PlanCache>()) {
     if (options.threads < 0 || options.threads > max_threads) {
         throw InputError(fmt::format("the number of threads must be from 1 to {}, or 0 for all, but it is {}",
                                      max_threads, options.threads));
@@ -67,7 +67,8 @@ Machine DevicePool::start_planning(int num_qubits, int ranks) {
 
 bool DevicePool::stays_on_host(const Demand& demand) const {
     if (options_.backend == Backend::automatic) {
-        return !worth_a_gpu(demand.entangled_qubits, demand.gates, options_.precision, options_.threads);
+        return !worth_a_gpu(demand.entangled_qubits, static_cast<double>(demand.gates) * demand.repeats,
+                            options_.precision, options_.threads);
     }
     return options_.backend == Backend::cpu || options_.backend == Backend::eigen;
 }
@@ -75,8 +76,9 @@ bool DevicePool::stays_on_host(const Demand& demand) const {
 DevicePool& DevicePool::for_one_thread() {
     const std::scoped_lock lock(mutex_);
     if (!for_one_thread_) {
-        for_one_thread_ = std::make_unique<DevicePool>(
-            SimulatorOptions{Backend::cpu, options_.precision, options_.device, 1}, tuning_);
+        const Backend backend = options_.backend == Backend::automatic ? Backend::cpu : options_.backend;
+        for_one_thread_ =
+            std::make_unique<DevicePool>(SimulatorOptions{backend, options_.precision, options_.device, 1}, tuning_);
     }
     return *for_one_thread_;
 }
@@ -90,7 +92,8 @@ Machine DevicePool::start_on(Backend backend, int index, const Demand& demand) {
         return {make_reference_engine(demand.num_qubits, Watch::poll, precision), reference_device(), precision};
     }
     const auto device = open(backend, index);
-    Machine machine{make_pass_engine(device, precision, demand.num_qubits, Watch::poll), device->info(), precision};
+    Machine machine{make_pass_engine(device, precision, demand.num_qubits, Watch::poll, 0, plans_), device->info(),
+                    precision};
     machine.engine->reserve(demand.entangled_qubits);
     return machine;
 }
@@ -111,13 +114,9 @@ std::vector<DeviceInfo> suitable_gpus(const BackendInfo& backend, int entangled_
     auto devices = backend.devices;
     std::erase_if(devices, [&](const DeviceInfo& device) {
         return !device.is_gpu || (precision == Precision::double_ && !device.has_double) ||
-               static_cast<double>(device.memory_bytes) < state_bytes(entangled_qubits, precision);
+               static_cast<double>(device.memory_bytes) < backends::state_bytes(entangled_qubits, precision);
     });
     return devices;
-}
-
-double state_bytes(int qubits, Precision precision) {
-    return std::ldexp(static_cast<double>(backends::amplitude_bytes(precision)), qubits);
 }
 
 } // namespace kronket::sim

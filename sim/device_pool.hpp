@@ -1,7 +1,7 @@
 // Chooses the device for a piece of work, and starts an engine on it.
 #pragma once
 
-#include "backends/registry.hpp"
+#include "backends/device.hpp"
 #include "sim/engine.hpp"
 
 #include <kronket/options.hpp>
@@ -11,6 +11,8 @@
 #include <mutex>
 
 namespace kronket::sim {
+
+class PlanCache;
 
 /// Settings that only tests change.
 struct Tuning {
@@ -24,6 +26,7 @@ struct Demand {
     int num_qubits = 0;
     int entangled_qubits = 0;
     std::uint64_t gates = 0;
+    double repeats = 1; ///< About how often those gates run, for the rows of a sweep or for noisy trajectories.
 };
 
 /// An engine, and where it runs.
@@ -52,7 +55,7 @@ public:
     /// Whether start() would go straight to the host's processor.
     [[nodiscard]] bool stays_on_host(const Demand& demand) const;
 
-    /// The same settings on one thread of the CPU, for each member of a team.
+    /// The same settings with one thread, for each member of a team. `automatic` becomes the CPU.
     [[nodiscard]] DevicePool& for_one_thread();
 
 private:
@@ -61,6 +64,7 @@ private:
 
     SimulatorOptions options_;
     Tuning tuning_;
+    std::shared_ptr<PlanCache> plans_;
     std::mutex mutex_;
     std::map<std::pair<Backend, int>, std::shared_ptr<backends::Device>> devices_;
     std::unique_ptr<DevicePool> for_one_thread_;
@@ -69,8 +73,5 @@ private:
 /// The GPUs that can hold the state in that precision, in the order listed.
 [[nodiscard]] std::vector<DeviceInfo> suitable_gpus(const BackendInfo& backend, int entangled_qubits,
                                                     Precision precision);
-
-/// The bytes of 2^qubits amplitudes.
-[[nodiscard]] double state_bytes(int qubits, Precision precision);
 
 } // namespace kronket::sim

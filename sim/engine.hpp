@@ -31,6 +31,12 @@ struct PauliProduct {
     std::string paulis;
 };
 
+/// A product to read just before the action with the number `before`, or after the last.
+struct Probe {
+    std::size_t before = 0;
+    PauliProduct product;
+};
+
 /// What an engine has done so far; its clones add to the same figures.
 struct EngineStatistics {
     std::uint64_t passes = 0;
@@ -73,6 +79,16 @@ public:
     /// <psi|P|psi> for each product.
     [[nodiscard]] virtual std::vector<double> expectations(std::span<const PauliProduct> products) = 0;
 
+    /// Applies `actions`, which are unitary, and gives the expectation of each probe on the way. The probes are in
+    /// order.
+    [[nodiscard]] virtual std::vector<double> expectations_along(std::span<const Action> actions,
+                                                                 std::span<const Probe> probes) {
+        std::vector<double> values;
+        interleave(actions, probes,
+                   [&](const PauliProduct& product) { values.push_back(expectations({&product, 1}).front()); });
+        return values;
+    }
+
     /// The amplitude of each row, whose bit j is qubit j. Qubits past the end of a row are 0.
     [[nodiscard]] virtual std::vector<Complex> amplitudes(const BitRows& indices) = 0;
 
@@ -96,6 +112,21 @@ public:
     virtual void assign(Engine& source) = 0;
 
     [[nodiscard]] virtual EngineStatistics statistics() const = 0;
+
+protected:
+    /// Applies each action, and calls `read` with each probe's product at its turn.
+    template <typename Read>
+    void interleave(std::span<const Action> actions, std::span<const Probe> probes, Read read) {
+        auto probe = probes.begin();
+        for (std::size_t next = 0; next <= actions.size(); ++next) {
+            for (; probe != probes.end() && probe->before == next; ++probe) {
+                read(probe->product);
+            }
+            if (next < actions.size()) {
+                apply(actions[next]);
+            }
+        }
+    }
 };
 
 } // namespace kronket::sim

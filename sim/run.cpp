@@ -153,7 +153,8 @@ Demand demand_of(const Circuit& circuit, const circuits::Analysis& analysis, con
     return demand;
 }
 
-Result run(DevicePool& devices, const Circuit& circuit, const RunOptions& options, const circuits::Analysis* known) {
+Result run(DevicePool& devices, const Circuit& circuit, const RunOptions& options, const circuits::Analysis* known,
+           Series* series) {
     const Stopwatch whole;
     Watch watch(options.cancellation, options.progress);
     const Precision precision = devices.options().precision;
@@ -166,20 +167,32 @@ Result run(DevicePool& devices, const Circuit& circuit, const RunOptions& option
     NoisePlan noise(options.noise, circuit.num_qubits());
     check(options, noise);
     const Path start(circuit, options.parameters, precision, &noise);
-    const auto analysis = known != nullptr ? *known : circuits::analyze(circuit, options.parameters);
+    std::optional<circuits::Analysis> own_analysis;
+    const auto& analysis =
+        known != nullptr ? *known : own_analysis.emplace(circuits::analyze(circuit, options.parameters));
     InitialState initial(options.initial_state, circuit.num_qubits(), devices.options().ranks);
     // Without a bit to record them in, measurements would leave only an empty key.
     Collector collector(circuit, analysis.measures && circuit.num_bits() > 0, options, noise, precision);
     const auto tape = options.gradient ? std::make_unique<GradientTape>(circuit, options.parameters) : nullptr;
 
-    const Demand demand = demand_of(circuit, analysis, options);
+    Demand demand = demand_of(circuit, analysis, options);
+    const bool has_trajectories = noise.has_channels() && options.method == Method::statevector;
+    demand.repeats = static_cast<double>(series != nullptr ? series->runs : 1) *
+                     static_cast<double>(has_trajectories ? std::max<std::int64_t>(options.shots, 1) : 1);
     const int threads = suits_a_team(options, noise, demand) ? team_size(devices, demand) : 1;
     DevicePool& pool = threads > 1 ? devices.for_one_thread() : devices;
 
     const Stopwatch setup;
-    const Machine machine = start_machine(pool, demand, options.method);
+    Machine own_machine;
+    Machine& machine = series != nullptr ? series->machine : own_machine;
+    if (machine.engine) {
+        machine.engine->restart();
+    } else {
+        machine = start_machine(pool, demand, options.method);
+    }
     result.device = machine.device;
     Engine& engine = *machine.engine;
+    const EngineStatistics earlier = engine.statistics();
     watch.follow(engine);
     initial.load(machine);
     result.seconds.setup = setup.seconds();
@@ -217,9 +230,9 @@ Result run(DevicePool& devices, const Circuit& circuit, const RunOptions& option
     result.seconds.sample += finishing.seconds();
 
     auto& seconds = result.seconds;
-    result.passes = engine.statistics().passes + other_passes;
-    result.exchanges = engine.statistics().exchanges;
-    seconds.plan = engine.statistics().plan_seconds;
+    result.passes = engine.statistics().passes - earlier.passes + other_passes;
+    result.exchanges = engine.statistics().exchanges - earlier.exchanges;
+    seconds.plan = engine.statistics().plan_seconds - earlier.plan_seconds;
     seconds.simulate = std::max(0.0, whole.seconds() - seconds.setup - seconds.plan - seconds.sample);
     watch.finish();
     return result;

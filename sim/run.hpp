@@ -8,9 +8,15 @@
 
 namespace kronket::sim {
 
+/// What one thread keeps between runs that make the same demand, such as the rows of a sweep.
+struct Series {
+    std::uint64_t runs = 1; ///< On all threads.
+    Machine machine = {};
+};
+
 /// `known` spares the analysis of the circuit.
 [[nodiscard]] Result run(DevicePool& devices, const Circuit& circuit, const RunOptions& options,
-                         const circuits::Analysis* known = nullptr);
+                         const circuits::Analysis* known = nullptr, Series* series = nullptr);
 
 /// As Simulator::sweep(), for rows that come after `first_row` others of a longer sweep.
 [[nodiscard]] std::vector<Result> sweep(DevicePool& all_devices, const Circuit& circuit, std::span<const Bindings> rows,

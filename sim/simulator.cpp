@@ -116,7 +116,7 @@ Operator Simulator::unitary_of(const Circuit& circuit, const SimulateOptions& op
         const int width = circuit.num_qubits();
         circuits::Execution execution(circuit, {.bindings = options.parameters});
         const sim::Demand demand = sim::demand_of(circuit, circuits::analyze(circuit, options.parameters));
-        backends::require_host_memory(sim::state_bytes(2 * width, Precision::double_),
+        backends::require_host_memory(backends::state_bytes(2 * width, Precision::double_),
                                       fmt::format("the matrix of {} qubits", width));
         const sim::Machine machine = devices_->start({2 * width, 2 * width, demand.gates});
         sim::Engine& engine = *machine.engine;
@@ -146,7 +146,7 @@ CircuitInfo Simulator::inspect(const Circuit& circuit, const Bindings& parameter
     constexpr int widest_plan = 63;
     const bool has_plan = analysis.entangled_qubits <= widest_plan;
     const auto plan = has_plan ? plan_one_path(*machine.engine, circuit, parameters) : sim::EngineStatistics();
-    const double bytes = sim::state_bytes(analysis.entangled_qubits, machine.precision);
+    const double bytes = backends::state_bytes(analysis.entangled_qubits, machine.precision);
     return {.num_qubits = circuit.num_qubits(),
             .num_bits = circuit.num_bits(),
             .entangled_qubits = analysis.entangled_qubits,
@@ -158,7 +158,7 @@ CircuitInfo Simulator::inspect(const Circuit& circuit, const Bindings& parameter
             .passes = has_plan ? std::optional(plan.passes) : std::nullopt,
             .device = machine.device,
             .ranks = parts,
-            .memory_bytes_per_rank = std::max(bytes / parts, sim::state_bytes(0, machine.precision)),
+            .memory_bytes_per_rank = std::max(bytes / parts, backends::state_bytes(0, machine.precision)),
             .exchanges = plan.exchanges,
             .bytes_sent_per_rank = plan.bytes_sent};
 }

@@ -39,7 +39,7 @@ Operator reduce_by_amplitudes(sim::Engine& engine, const std::vector<int>& qubit
     using Matrix = Eigen::Matrix<Complex, Eigen::Dynamic, Eigen::Dynamic, Eigen::RowMajor>;
     const auto width = static_cast<int>(qubits.size());
     sim::require_streamable(engine.num_qubits());
-    backends::require_host_memory(sim::state_bytes(2 * width, Precision::double_),
+    backends::require_host_memory(backends::state_bytes(2 * width, Precision::double_),
                                   fmt::format("a density matrix of {} qubits", width));
     const auto rows = static_cast<Eigen::Index>(bit(width));
     const Mask others = low_bits(engine.num_qubits()) & ~move_bits(low_bits(width), qubits);

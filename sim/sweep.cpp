@@ -34,7 +34,9 @@ std::vector<Result> sim::sweep(DevicePool& all_devices, const Circuit& circuit, 
     sim::Watch watch(options.cancellation, options.progress);
     const std::uint64_t seed = sim::choose_seed(options.seed);
     const auto analysis = circuits::analyze(circuit, options.parameters);
-    const int threads = rows.size() > 1 ? sim::team_size(all_devices, sim::demand_of(circuit, analysis, options)) : 1;
+    Demand demand = demand_of(circuit, analysis, options);
+    demand.repeats = static_cast<double>(rows.size());
+    const int threads = std::min<std::size_t>(team_size(all_devices, demand), std::max<std::size_t>(rows.size(), 1));
     sim::DevicePool& devices = threads > 1 ? all_devices.for_one_thread() : all_devices;
 
     std::vector<Result> results(rows.size());
@@ -45,6 +47,7 @@ std::vector<Result> sim::sweep(DevicePool& all_devices, const Circuit& circuit, 
     sim::run_team(threads, [&](bool leads) {
         RunOptions own = options;
         own.progress = {};
+        Series series{rows.size()};
         for (std::size_t row = 0; !failed && (row = next++) < rows.size();) {
             try {
                 if (leads) {
@@ -53,7 +56,8 @@ std::vector<Result> sim::sweep(DevicePool& all_devices, const Circuit& circuit, 
                 own.seed = seed + first_row + row;
                 own.parameters = rows[row];
                 own.parameters.insert(options.parameters.begin(), options.parameters.end());
-                results[row] = sim::run(devices, circuit, own, analysis.exact ? &analysis : nullptr);
+                results[row] =
+                    analysis.exact ? run(devices, circuit, own, &analysis, &series) : run(devices, circuit, own);
             } catch (...) {
                 errors[row] = std::current_exception();
                 failed = true;

@@ -8,7 +8,8 @@ namespace kronket::sim {
 int team_size(const DevicePool& devices, const Demand& demand) {
     constexpr int widest = 18;
     const bool suits = demand.entangled_qubits <= widest && devices.options().backend != Backend::eigen &&
-                       devices.options().ranks.size() == 1 && devices.stays_on_host(demand);
+                       devices.options().ranks.size() == 1 &&
+                       (devices.options().backend != Backend::automatic || devices.stays_on_host(demand));
     return suits ? backends::cpu_threads(devices.options().threads) : 1;
 }
 

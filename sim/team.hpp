@@ -1,4 +1,5 @@
-// Small states gain little from many threads, so many of them are simulated side by side, one to a thread.
+// A small state fills neither many threads nor a GPU, so many of them are simulated side by side, one to a thread.
+// On a GPU the host's share is the larger, and each thread feeds the device by itself.
 #pragma once
 
 #include "sim/device_pool.hpp"

@@ -13,8 +13,9 @@ struct Kernels {
     int lane_qubits = 0;
 
     /// Runs the program on `count` tiles, from the one whose qubits outside it are `index`, in two buffers.
-    void (*run_tiles)(const Program<Real>& program, Real* state, Mask index, std::uint64_t count,
-                      Real* buffers) = nullptr;
+    /// Adds what it correlates to `sums`.
+    void (*run_tiles)(const Program<Real>& program, Real* state, Mask index, std::uint64_t count, Real* buffers,
+                      double* sums) = nullptr;
 
     /// The squared norm, lane by lane, of the vectors at index `first` plus each subset of `free`.
     void (*sum_squares)(const Real* state, Mask first, Mask free, double* lane_sums) = nullptr;

@@ -20,14 +20,17 @@ class PieceKernel {
     static constexpr std::size_t lanes = S::lanes;
 
 public:
-    PieceKernel(const Program<Real>& program, const ProgramStage& stage, Real* piece, Mask index)
-        : program_(program), offsets_(stage.offsets.data()), piece_(piece), index_(index) {}
+    PieceKernel(const Program<Real>& program, const ProgramStage& stage, Real* piece, Mask index, double* sums)
+        : program_(program), offsets_(stage.offsets.data()), piece_(piece), index_(index), sums_(sums) {}
 
     HWY_INLINE void run(const Instruction& instruction) const {
         using Kind = Instruction::Kind;
         const Real* constants = program_.constants.data() + instruction.constants;
         if (instruction.kind == Kind::parity) {
             parity(instruction, constants);
+        } else if (instruction.kind == Kind::correlate) {
+            sums_[instruction.sum] += instruction.imaginary ? correlate<true>(instruction, constants)
+                                                            : correlate<false>(instruction, constants);
         } else if (!instruction.outer.holds(index_)) {
             return;
         } else if (instruction.kind == Kind::rotate) {
@@ -139,6 +142,41 @@ private:
         } while (subset != 0);
     }
 
+    template <bool imaginary>
+    double correlate(const Instruction& instruction, const Real* lane_factors) const {
+        const typename S::Tag tag;
+        const std::uint32_t* const offsets = offsets_;
+        const Real* const piece = piece_;
+        const std::uint32_t flips = instruction.flips;
+        // The two products stay apart, so that four sums are in flight.
+        const auto add_pair = [=](std::uint32_t place, Amplitudes& sums) HWY_ATTR {
+            const Amplitudes own = S::load(piece + offsets[place]);
+            const Amplitudes other = S::load(piece + offsets[place ^ flips]);
+            sums.real = hn::MulAdd(other.real, imaginary ? own.imag : own.real, sums.real);
+            sums.imag = hn::MulAdd(other.imag, imaginary ? own.real : own.imag, sums.imag);
+        };
+        const auto total = [](const Amplitudes& sums) HWY_ATTR {
+            return imaginary ? hn::Sub(sums.real, sums.imag) : hn::Add(sums.real, sums.imag);
+        };
+        // As in parity(), one bit pairs the places; if it counts, the second of each pair has the opposite sign.
+        const std::uint32_t counted = instruction.selector & instruction.free;
+        const std::uint32_t candidates = counted != 0 ? counted : instruction.free;
+        const std::uint32_t pairing = candidates & -candidates;
+        const std::uint32_t free = instruction.free & ~pairing;
+        Amplitudes first = S::splat(0, 0);
+        Amplitudes second = S::splat(0, 0);
+        std::uint32_t subset = 0;
+        do {
+            const std::uint32_t place = subset | (hwy::PopCount(subset & counted) % 2 != 0 ? pairing : 0);
+            add_pair(place, first);
+            add_pair(place ^ pairing, second);
+            subset = (subset - free) & free;
+        } while (subset != 0);
+        const Vector both = hn::MulAdd(hn::Set(tag, counted != 0 ? -1 : 1), total(second), total(first));
+        const double sum = hn::GetLane(hn::SumOfLanes(tag, hn::Mul(both, S::load_real(lane_factors))));
+        return odd_parity(index_ & instruction.outer.mask) ? -sum : sum;
+    }
+
     void rotate(const Instruction& instruction, const Real* constants) const {
         const Vector tangent = S::load_real(constants);
         const std::size_t stride = instruction.strides[0];
@@ -242,6 +280,7 @@ private:
     const std::uint32_t* offsets_;
     Real* piece_;
     Mask index_;
+    double* sums_;
 };
 
 } // namespace kronket::backends::cpu::HWY_NAMESPACE

@@ -36,6 +36,7 @@ public:
         program_.filled_size = 2 * bit(pass_.filled_width);
         program_.buffer_size = layout_.buffer_size();
         program_.bypass_cache = (2 * sizeof(Real) << pass_.width) > cached_bytes;
+        program_.sum_count = 0;
         program_.terms.clear();
         program_.constants.clear();
         std::array<int, 64> unmoved{};
@@ -47,9 +48,13 @@ public:
                 encode(op);
             }
         }
-        settle_lanes();
+        if (pass_.only_reads()) {
+            program_.scatter.runs.clear();
+        } else {
+            settle_lanes();
+            layout_.walk(pass_.destination, run_qubits, program_.scatter);
+        }
         program_.stages.resize(stage_count_);
-        layout_.walk(pass_.destination, run_qubits, program_.scatter);
     }
 
 private:
@@ -169,6 +174,24 @@ private:
                 }
             }
             break;
+        case Op::Kind::correlate:
+            add_correlation(op, control);
+            break;
+        }
+    }
+
+    /// The two members of a pair add the same, so only the one whose lowest flipped bit is 0 is visited.
+    void add_correlation(const Op& op, const SplitCondition& signs) {
+        Instruction& instruction = add(Kind::correlate, 0, {});
+        instruction.flips = static_cast<std::uint32_t>(split({op.flips, 0}).piece.mask);
+        instruction.free &= ~(instruction.flips & -instruction.flips);
+        instruction.selector = static_cast<std::uint32_t>(signs.piece.mask);
+        instruction.outer = signs.outer;
+        instruction.imaginary = odd_parity(op.flips & op.control.mask);
+        instruction.sum = program_.sum_count++;
+        const Real members = op.flips != 0 ? 2 : 1;
+        for (int lane = 0; lane < lanes_; ++lane) {
+            program_.constants.push_back(odd_parity(lane & signs.lanes.mask) ? -members : members);
         }
     }
 

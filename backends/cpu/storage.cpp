@@ -15,6 +15,28 @@ constexpr int run_qubits = 12;
 /// A sum is cut into at most 2^this many parts, whatever the thread count, so that it always rounds alike.
 constexpr int part_qubits = 8;
 
+/// Several sums, with a row for each job that adds to them.
+template <typename Sum>
+class PartialSums {
+public:
+    /// Each row has cache lines of its own.
+    PartialSums(std::size_t count, std::size_t jobs)
+        : stride_(count == 0 ? 0 : count + 64 / sizeof(Sum)), parts_(stride_ * jobs) {}
+
+    [[nodiscard]] Sum* of(std::size_t job) { return parts_.data() + job * stride_; }
+
+    void add_up(std::span<Sum> sums) const {
+        std::ranges::fill(sums, 0);
+        for (std::size_t row = 0; row < parts_.size(); row += stride_) {
+            std::transform(sums.begin(), sums.end(), &parts_[row], sums.begin(), std::plus());
+        }
+    }
+
+private:
+    std::size_t stride_;
+    std::vector<Sum> parts_;
+};
+
 template <typename Real>
 class CpuStorage final : public Storage {
 public:
@@ -41,11 +63,20 @@ public:
         // Within a series, one tile's transfer overlaps another's arithmetic; but there must be series enough to share.
         const int series_qubits = std::clamp(count_bits(program.outside) - 6, 0, 4);
         const std::uint64_t series_size = (16 + 4 * pass.ops.size()) << (count_bits(pass.tile) + series_qubits);
-        workers_.run(bit(count_bits(program.outside) - series_qubits), series_size, [&](std::uint64_t series) {
+        const std::uint64_t series_count = bit(count_bits(program.outside) - series_qubits);
+        PartialSums<double> parts(program.sum_count, series_count);
+        workers_.run(series_count, series_size, [&](std::uint64_t series) {
             auto* buffers = static_cast<Real*>(Workers::scratch(2 * program.buffer_size * sizeof(Real)));
             kernels_.run_tiles(program, state_, deposit(series << series_qubits, program.outside), bit(series_qubits),
-                               buffers);
+                               buffers, parts.of(series));
         });
+        correlations_.resize(correlations_.size() + program.sum_count);
+        parts.add_up(std::span(correlations_).last(program.sum_count));
+    }
+
+    void collect(std::span<double> sums) override {
+        std::ranges::copy(std::span(correlations_).last(sums.size()), sums.begin());
+        correlations_.clear();
     }
 
     void apply(const WideGate& gate, int width) override {
@@ -171,20 +202,13 @@ public:
         const int cuts = std::clamp(width - run_qubits, 0, part_qubits);
         const std::uint64_t part_size = bit(width - cuts);
         const std::uint64_t step = std::min(part_size, Kernels<Real>::max_correlated);
-        // Each part has cache lines of its own.
-        const std::size_t stride = signs.size() + 4;
-        std::vector<Complex> parts(stride << cuts);
+        PartialSums<Complex> parts(signs.size(), bit(cuts));
         workers_.run(bit(cuts), part_size * (4 + signs.size()), [&](std::uint64_t part) {
             for (std::uint64_t first = part * part_size; first < (part + 1) * part_size; first += step) {
-                kernels_.correlate(state_, first, step, flip, signs, &parts[part * stride]);
+                kernels_.correlate(state_, first, step, flip, signs, parts.of(part));
             }
         });
-        for (std::size_t item = 0; item < sums.size(); ++item) {
-            sums[item] = 0;
-            for (std::size_t part = item; part < parts.size(); part += stride) {
-                sums[item] += parts[part];
-            }
-        }
+        parts.add_up(sums);
     }
 
     void pack(Condition where, std::uint64_t first, std::span<std::byte> parcel) override {
@@ -270,6 +294,7 @@ private:
     Workers workers_;
     Pages pages_;
     Real* state_;
+    std::vector<double> correlations_;
 };
 
 } // namespace

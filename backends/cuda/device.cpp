@@ -64,7 +64,7 @@ public:
     [[nodiscard]] std::unique_ptr<Storage> allocate(Precision precision, int capacity, Poll poll) override {
         const CurrentDevice current(info_.index);
         Kernels kernels = kernels_for(precision);
-        for (const void* pass : {kernels.pass, kernels.dense_pass}) {
+        for (const void* pass : kernels.passes) {
             check(cudaFuncSetAttribute(pass, cudaFuncAttributeMaxDynamicSharedMemorySize, int(shared_bytes_)),
                   "load the pass kernel");
         }

@@ -34,8 +34,9 @@ public:
 
     void launch_pass(const void* launch, const gpu::PassGrid& grid) override {
         std::byte* state = state_.get();
-        std::array<const void*, 2> arguments = {static_cast<void*>(&state), launch};
-        run(grid.dense ? kernels_.dense_pass : kernels_.pass, grid, arguments.data());
+        std::byte* scratch = scratch_.get();
+        std::array<const void*, 3> arguments = {static_cast<void*>(&state), launch, static_cast<void*>(&scratch)};
+        run(kernels_.passes.at(static_cast<std::size_t>(grid.kernel)), grid, arguments.data());
     }
 
     void launch_sweep(gpu::SweepKernel kernel, const void* sweep, std::uint64_t groups, void* buffer) override {

@@ -47,16 +47,19 @@ using wide2 = double2;
 // clang-format on
 
 // Two blocks share a multiprocessor, so that one computes while the other waits for memory.
-template <bool dense>
+template <bool dense, bool correlates>
 static __global__ void __launch_bounds__(1 << thread_qubits, 2)
-    pass(amplitude* state, const __grid_constant__ PassLaunch launch) {
+    pass(amplitude* state, const __grid_constant__ PassLaunch launch, wide2* sums) {
     extern __shared__ __align__(16) char shared[];
-    run_pass(state, &launch, shared, dense);
+    run_pass(state, &launch, shared, sums, dense, correlates);
 }
 
 Kernels kernels() {
-#define ADDRESS(name) reinterpret_cast<const void*>(name),
-    return {REGISTER_QUBITS, thread_qubits, ADDRESS(pass<false>) ADDRESS(pass<true>){KRONKET_SWEEP_KERNELS(ADDRESS)}};
+#define ADDRESS(...) reinterpret_cast<const void*>(__VA_ARGS__),
+    return {REGISTER_QUBITS,
+            thread_qubits,
+            {ADDRESS(pass<false, false>) ADDRESS(pass<true, false>) ADDRESS(pass<true, true>)},
+            {KRONKET_SWEEP_KERNELS(ADDRESS)}};
 }
 
 } // namespace kronket::backends::cuda

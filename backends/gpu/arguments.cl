@@ -10,8 +10,7 @@ enum {
     MAX_TERMS = 256,
     MAX_COEFFICIENTS = 9216 / sizeof(real),
     MAX_WIDE_TARGETS = 10,
-    MAX_SIGNS = 8,
-    MAX_SEGMENTS = 8
+    MAX_SIGNS = 8
 };
 
 // An instruction's code is one of these, plus its register qubit, or plus 5 * first + second for two.
@@ -25,7 +24,8 @@ enum {
     CONTROLLED_FLIP = 50,
     PHASE = 75,
     PARITY = 76,
-    MATRIX2 = 77
+    MATRIX2 = 77,
+    CORRELATE = 100 // Plus twice the flipped register qubits' mask, plus 1 for the imaginary part.
 };
 
 // A thread's number in the whole launch holds every qubit that is not in its registers, so conditions test that.
@@ -34,7 +34,7 @@ typedef struct {
     u32 registers; // Bit i: it acts on the thread's amplitude i.
     u32 mask;
     u32 value;
-    u32 first; // Of its terms, or of its coefficients.
+    u32 first; // Of its terms, or of its coefficients; or which of its stage's sums it gives.
     u32 end;
     real factor_real;
     real factor_imag;
@@ -55,7 +55,7 @@ typedef struct {
     u32 write_vectors[MAX_REGISTER_QUBITS]; // In bytes, as are the next.
     u32 read_vectors[MAX_REGISTER_QUBITS];
     u32 end; // Of its instructions.
-    u32 unused;
+    u32 sum_count;
 } LaunchStage;
 
 // The bit of an amplitude's index that each qubit of the tile is.
@@ -71,6 +71,8 @@ typedef struct {
     IndexBits store;
     u32 thread_qubits;
     u32 stage_count;
+    u32 only_reads;
+    u32 unused;
     LaunchStage stages[MAX_STAGES];
     Instruction instructions[MAX_INSTRUCTIONS];
     ThreadTerm terms[MAX_TERMS];

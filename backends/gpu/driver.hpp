@@ -15,11 +15,15 @@ struct Geometry {
     bool double_sums = true; ///< Otherwise a sum is two floats.
 };
 
+/// Each instance of the pass kernel can do all that those before it can, but less quickly.
+enum class PassKernel { plain, dense, correlating };
+
 struct PassGrid {
     std::uint64_t groups = 0;
     int threads = 0;
     std::size_t shared_bytes = 0;
-    bool dense = false;
+    PassKernel kernel = PassKernel::plain;
+    std::size_t sum_count = 0; ///< Rows that it writes to the scratch buffer, with a partial sum for each group.
 };
 
 /// One state's memory on a GPU, with a scratch buffer. Calls take effect in order.

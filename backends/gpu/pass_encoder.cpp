@@ -24,8 +24,8 @@ class PassEncoder {
     using Instruction = typename A::Instruction;
 
 public:
-    PassEncoder(const Pass& pass, const Geometry& geometry, Driver& driver)
-        : pass_(pass), geometry_(geometry), driver_(driver) {
+    PassEncoder(const Pass& pass, const Geometry& geometry, const PassLauncher& launcher)
+        : pass_(pass), geometry_(geometry), launcher_(launcher) {
         if (pass.width - geometry.register_qubits > 32) {
             throw ResourceError("the state is wider than this device's kernels can number their threads for");
         }
@@ -33,6 +33,7 @@ public:
         launch_.outside = low_bits(pass.width) & ~pass.tile;
         launch_.filled = bit(pass.filled_width);
         launch_.thread_qubits = count_bits(pass.tile) - geometry.register_qubits;
+        launch_.only_reads = pass.only_reads() ? 1 : 0;
     }
 
     void run() {
@@ -57,6 +58,7 @@ private:
             placement_ = direct ? next : Placement(pass_.tile, 0, geometry_.register_qubits, unmoved_);
             describe(launch_.load, unmoved_);
             launch_.stage_count = 1;
+            current_stage() = {};
         }
         if (next.threads != placement_->threads) {
             exchange_to(std::move(next));
@@ -78,9 +80,9 @@ private:
         constexpr u32 amplitude_bytes = 2 * sizeof(Real);
         constexpr u32 bank_row_bytes = 128;
         const auto vectors = exchange_vectors(*placement_, next, lowest_bit(bank_row_bytes / amplitude_bytes));
-        auto& stage = launch_.stages[launch_.stage_count++ - 1];
-        stage = {};
+        auto& stage = current_stage();
         stage.end = instruction_count_;
+        launch_.stages[launch_.stage_count++] = {};
         for (std::size_t index = 0; index < next.threads.size(); ++index) {
             stage.thread_vectors[index] = vectors[placement_->threads[index]] | vectors[next.threads[index]] << 16;
         }
@@ -99,17 +101,19 @@ private:
     }
 
     void finish_launch(const std::array<int, 64>& destination) {
-        if (!placement_->streams(destination, geometry_.streaming_qubits)) {
+        if (launch_.only_reads == 0 && !placement_->streams(destination, geometry_.streaming_qubits)) {
             exchange_to({pass_.tile, 0, geometry_.register_qubits, destination});
         }
         describe(launch_.store, destination);
-        launch_.stages[launch_.stage_count - 1].end = instruction_count_;
-        driver_.launch_pass(&launch_, {.groups = bit(count_bits(launch_.outside)),
-                                       .threads = 1 << launch_.thread_qubits,
-                                       .shared_bytes = 2 * sizeof(Real) << count_bits(pass_.tile),
-                                       .dense = coefficient_count_ > 0});
+        current_stage().end = instruction_count_;
+        const PassKernel kernel = coefficient_count_ > 0 ? PassKernel::dense : PassKernel::plain;
+        launcher_(&launch_, {.groups = bit(count_bits(launch_.outside)),
+                             .threads = 1 << launch_.thread_qubits,
+                             .shared_bytes = 2 * sizeof(Real) << count_bits(pass_.tile),
+                             .kernel = sum_count_ > 0 || launch_.only_reads != 0 ? PassKernel::correlating : kernel,
+                             .sum_count = sum_count_});
         launch_.filled = bit(pass_.width);
-        launch_.stage_count = instruction_count_ = term_count_ = coefficient_count_ = 0;
+        launch_.stage_count = instruction_count_ = term_count_ = coefficient_count_ = sum_count_ = 0;
     }
 
     void encode(const Op& op) {
@@ -141,7 +145,27 @@ private:
         case Op::Kind::matrix2:
             add_matrix2(target, place_of_[op.targets[1]], coefficients);
             break;
+        case Op::Kind::correlate:
+            add_correlation(op, control);
+            break;
         }
+    }
+
+    void add_correlation(const Op& op, const SplitTerm& signs) {
+        // The partial sums of a launch take at most 16 MiB, or about a hundredth of the state.
+        const u32 most = std::max<Mask>(32, bit(20) >> count_bits(launch_.outside));
+        const bool stage_is_full = current_stage().sum_count == 2U << geometry_.register_qubits;
+        if (sum_count_ == most || (stage_is_full && launch_.stage_count + 2 > A::MAX_STAGES)) {
+            start_another_launch();
+        } else if (stage_is_full) {
+            exchange_to(*placement_);
+        }
+        const auto flips = static_cast<u32>(move_bits(op.flips, place_of_));
+        const u32 imaginary = odd_parity(op.flips & op.control.mask) ? 1 : 0;
+        Instruction& instruction = add(A::CORRELATE + 2 * flips + imaginary, {.registers = {}, .thread = signs.thread});
+        instruction.registers = registers_where([&](Mask index) { return odd_parity(index & signs.registers.mask); });
+        instruction.first = current_stage().sum_count++;
+        ++sum_count_;
     }
 
     void add_matrix1(int target, const SplitTerm& control, const Complex* entries) {
@@ -219,13 +243,19 @@ private:
         return instruction;
     }
 
-    /// Starts another launch, with the same placement, if this one has no room.
+    /// With the same placement.
+    void start_another_launch() {
+        Placement current = *placement_;
+        finish_launch(unmoved_);
+        open_stage(std::move(current));
+    }
+
+    [[nodiscard]] typename A::LaunchStage& current_stage() { return launch_.stages[launch_.stage_count - 1]; }
+
     Instruction& add(u32 code, const SplitTerm& where, std::size_t terms = 0, std::size_t coefficients = 0) {
         if (instruction_count_ == A::MAX_INSTRUCTIONS || term_count_ + terms > A::MAX_TERMS ||
             coefficient_count_ + coefficients > A::MAX_COEFFICIENTS) {
-            Placement current = *placement_;
-            finish_launch(unmoved_);
-            open_stage(std::move(current));
+            start_another_launch();
         }
         return launch_.instructions[instruction_count_++] = {
                    .code = code,
@@ -263,7 +293,7 @@ private:
 
     const Pass& pass_;
     const Geometry& geometry_;
-    Driver& driver_;
+    const PassLauncher& launcher_;
     std::array<int, 64> unmoved_{};
     std::optional<Placement> placement_;
     std::array<int, 64> place_of_{}; ///< Each qubit's bit of the register's number, or else of the thread's.
@@ -273,16 +303,17 @@ private:
     u32 instruction_count_ = 0;
     u32 term_count_ = 0;
     u32 coefficient_count_ = 0;
+    u32 sum_count_ = 0;
 };
 
 } // namespace
 
 template <typename Real>
-void launch_pass(const Pass& pass, const Geometry& geometry, Driver& driver) {
-    PassEncoder<Real>(pass, geometry, driver).run();
+void launch_pass(const Pass& pass, const Geometry& geometry, const PassLauncher& launcher) {
+    PassEncoder<Real>(pass, geometry, launcher).run();
 }
 
-template void launch_pass<float>(const Pass&, const Geometry&, Driver&);
-template void launch_pass<double>(const Pass&, const Geometry&, Driver&);
+template void launch_pass<float>(const Pass&, const Geometry&, const PassLauncher&);
+template void launch_pass<double>(const Pass&, const Geometry&, const PassLauncher&);
 
 } // namespace kronket::backends::gpu

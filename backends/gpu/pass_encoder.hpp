@@ -5,7 +5,10 @@
 
 namespace kronket::backends::gpu {
 
+/// Takes what Driver::launch_pass() does.
+using PassLauncher = std::function<void(const void* launch, const PassGrid& grid)>;
+
 template <typename Real>
-void launch_pass(const Pass& pass, const Geometry& geometry, Driver& driver);
+void launch_pass(const Pass& pass, const Geometry& geometry, const PassLauncher& launcher);
 
 } // namespace kronket::backends::gpu

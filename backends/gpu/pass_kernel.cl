@@ -79,6 +79,19 @@ INLINE void apply_matrix2(amplitude* a, const int low, const int high, CONSTANT 
     }
 }
 
+// This thread's part of a correlation. Bit i of `negated` gives the sign of amplitude i, which stands for its pair.
+INLINE real correlate_pairs(const amplitude* a, const int flips, const bool imaginary, u32 negated) {
+    real sum = 0;
+    EACH_AMPLITUDE(i) {
+        if ((i & flips & -flips) == 0) {
+            const amplitude other = a[i ^ flips];
+            const real part = imaginary ? other.x * a[i].y - other.y * a[i].x : other.x * a[i].x + other.y * a[i].y;
+            sum += HAS(negated, i) ? -part : part;
+        }
+    }
+    return flips != 0 ? 2 * sum : sum;
+}
+
 INLINE amplitude factor_for(u32 thread, CONSTANT const Instruction* instruction, CONSTANT const ThreadTerm* terms) {
     amplitude factor = make_amplitude(instruction->factor_real, instruction->factor_imag);
 #pragma unroll 1
@@ -129,7 +142,47 @@ INLINE void run_instruction(amplitude* a, u32 thread, CONSTANT const PassLaunch*
         UNREACHABLE;
     }
 }
+
+#define ON_FLIPS(flips, imaginary) \
+    case CORRELATE + 2 * (flips) + imaginary: \
+        if ((flips) < AMPLITUDES) { sum = correlate_pairs(a, flips, imaginary, negated); } break;
+#define TWO_FLIPS(first) ON_FLIPS(first, 0) ON_FLIPS(first, 1) ON_FLIPS(first + 1, 0) ON_FLIPS(first + 1, 1)
+#define EIGHT_FLIPS(first) TWO_FLIPS(first) TWO_FLIPS(first + 2) TWO_FLIPS(first + 4) TWO_FLIPS(first + 6)
+
+// Shared memory is idle during a stage, so it takes a row of parts for each of the stage's sums.
+INLINE void correlate_registers(const amplitude* a, u32 thread, CONSTANT const Instruction* instruction, LOCAL real* rows) {
+    const u32 negated = instruction->registers ^ (0 - (u32)(COUNT_BITS(thread & instruction->mask) & 1));
+    real sum = 0;
+    switch (instruction->code) {
+        EIGHT_FLIPS(0) EIGHT_FLIPS(8) EIGHT_FLIPS(16) EIGHT_FLIPS(24)
+    default:
+        UNREACHABLE;
+    }
+    rows[instruction->first * GROUP_SIZE + LOCAL_ID] = sum;
+}
 // clang-format on
+
+// Adds up each of `count` rows, in two steps of at most 16 terms, and writes the results `stride` apart.
+INLINE void add_up_rows(LOCAL real* rows, u32 count, GLOBAL wide2* sums, u64 stride) {
+    const u32 columns = GROUP_SIZE < 16 ? GROUP_SIZE : 16;
+    BARRIER;
+    for (u32 item = LOCAL_ID; item < count * columns; item += GROUP_SIZE) {
+        LOCAL real* const column = rows + item / columns * GROUP_SIZE + item % columns;
+        real sum = 0;
+        for (u32 offset = 0; offset < GROUP_SIZE; offset += columns) {
+            sum += column[offset];
+        }
+        column[0] = sum;
+    }
+    BARRIER;
+    for (u32 row = LOCAL_ID; row < count; row += GROUP_SIZE) {
+        wide2 sum = zero_sum();
+        for (u32 column = 0; column < columns; ++column) {
+            sum = add_to_sum(sum, rows[row * GROUP_SIZE + ((column + row) & (columns - 1))]);
+        }
+        sums[row * stride] = sum;
+    }
+}
 
 INLINE u64 thread_index(u64 tile, CONSTANT const IndexBits* bits) {
 #pragma unroll
@@ -176,7 +229,9 @@ INLINE void exchange(amplitude* a, LOCAL char* shared, CONSTANT const LaunchStag
 }
 
 // The matrices need many more registers than the other instructions, so only a `dense` instance has them.
-INLINE void run_pass(STATE_PARAMETERS, CONSTANT const PassLaunch* launch, LOCAL char* shared, const bool dense) {
+// One that `correlates` writes a row of `sums` for each such instruction, with an entry for each work-group.
+INLINE void run_pass(STATE_PARAMETERS, CONSTANT const PassLaunch* launch, LOCAL char* shared, GLOBAL wide2* sums,
+                     const bool dense, const bool correlates) {
     const u64 tile = deposit(GROUP_ID, launch->outside);
     const u32 thread = GROUP_ID << launch->thread_qubits | LOCAL_ID;
     amplitude a[AMPLITUDES];
@@ -191,8 +246,20 @@ INLINE void run_pass(STATE_PARAMETERS, CONSTANT const PassLaunch* launch, LOCAL 
     }
     u32 next = 0;
     for (u32 stage = 0;; ++stage) {
+        if (correlates) {
+            BARRIER; // The exchange is done with shared memory.
+        }
         for (const u32 end = launch->stages[stage].end; next != end; ++next) {
-            run_instruction(a, thread, launch, next, dense);
+            if (correlates && launch->instructions[next].code >= CORRELATE) {
+                correlate_registers(a, thread, &launch->instructions[next], (LOCAL real*)shared);
+            } else {
+                run_instruction(a, thread, launch, next, dense);
+            }
+        }
+        if (correlates) {
+            const u64 groups = (u64)1 << COUNT_BITS(launch->outside);
+            add_up_rows((LOCAL real*)shared, launch->stages[stage].sum_count, sums + GROUP_ID, groups);
+            sums += launch->stages[stage].sum_count * groups;
         }
         if (stage + 1 == launch->stage_count) {
             break;
@@ -201,6 +268,9 @@ INLINE void run_pass(STATE_PARAMETERS, CONSTANT const PassLaunch* launch, LOCAL 
     }
     // A thread may write where another has read.
     GLOBAL_BARRIER;
+    if (correlates && launch->only_reads != 0) {
+        return;
+    }
     const u64 destination = thread_index(tile, &launch->store);
     EACH_AMPLITUDE(i) {
         AT(destination + register_index(i, &launch->store)) = a[i];

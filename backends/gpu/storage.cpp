@@ -28,7 +28,19 @@ public:
 
     void run(const Pass& pass) override {
         pace(static_cast<double>(bit(pass.width)) * static_cast<double>(64 + 4 * pass.ops.size()));
-        launch_pass<Real>(pass, geometry_, *driver_);
+        launch_pass<Real>(pass, geometry_, [&](const void* launch, const PassGrid& grid) {
+            reserve_sums(grid.sum_count * grid.groups);
+            driver_->launch_pass(launch, grid);
+            if (grid.sum_count > 0) {
+                correlations_.resize(correlations_.size() + grid.sum_count);
+                finish_sums(grid.sum_count, lowest_bit(grid.groups), std::span(correlations_).last(grid.sum_count));
+            }
+        });
+    }
+
+    void collect(std::span<double> sums) override {
+        std::ranges::copy(std::span(correlations_).last(sums.size()), sums.begin());
+        correlations_.clear();
     }
 
     void apply(const WideGate& gate, int width) override {
@@ -256,6 +268,7 @@ private:
     std::unique_ptr<Driver> driver_;
     Geometry geometry_;
     Poll poll_;
+    std::vector<double> correlations_;
     double queued_work_ = 0;
     double work_per_horizon_ = 1e9;
     Clock::time_point queue_start_;

@@ -15,7 +15,7 @@ namespace {
 
 #define KRONKET_NAME(name) #name,
 constexpr std::array sweep_names = {KRONKET_SWEEP_KERNELS(KRONKET_NAME)};
-constexpr std::array pass_names = {"pass", "dense_pass"};
+constexpr std::array pass_names = {"pass", "dense_pass", "correlating_pass"};
 
 /// Every kernel starts with the segments and their size.
 constexpr cl_uint state_arguments = (1 << max_segment_qubits) + 1;
@@ -62,9 +62,10 @@ public:
         const cl::Buffer constants(query<CL_QUEUE_CONTEXT>(runtime_.queue()), CL_MEM_READ_ONLY | CL_MEM_COPY_HOST_PTR,
                                    launch_bytes_, const_cast<void*>(launch), &status);
         check(status, "hand a pass to the device");
-        cl::Kernel& kernel = passes_[grid.dense ? 1 : 0];
+        cl::Kernel& kernel = passes_.at(static_cast<std::size_t>(grid.kernel));
         check(kernel.setArg(state_arguments, constants), "set a kernel's argument");
         check(kernel.setArg(state_arguments + 1, cl::Local(grid.shared_bytes)), "set a kernel's argument");
+        check(kernel.setArg(state_arguments + 2, scratch_ ? *scratch_ : cl::Buffer()), "set a kernel's argument");
         runtime_.launch(kernel, grid.groups, grid.threads);
         check(runtime_.queue().flush(), "start a pass");
     }

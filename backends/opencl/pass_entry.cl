@@ -1,9 +1,16 @@
-// The two instances of the pass kernel.
+// The instances of the pass kernel.
 
-KERNEL pass(STATE_PARAMETERS, CONSTANT const PassLaunch* launch, LOCAL amplitude* shared) {
-    run_pass(STATE, launch, (LOCAL char*)shared, false);
+#define PASS(name)                                                                                                     \
+    KERNEL name(STATE_PARAMETERS, CONSTANT const PassLaunch* launch, LOCAL amplitude* shared, GLOBAL wide2* sums)
+
+PASS(pass) {
+    run_pass(STATE, launch, (LOCAL char*)shared, sums, false, false);
 }
 
-KERNEL dense_pass(STATE_PARAMETERS, CONSTANT const PassLaunch* launch, LOCAL amplitude* shared) {
-    run_pass(STATE, launch, (LOCAL char*)shared, true);
+PASS(dense_pass) {
+    run_pass(STATE, launch, (LOCAL char*)shared, sums, true, false);
+}
+
+PASS(correlating_pass) {
+    run_pass(STATE, launch, (LOCAL char*)shared, sums, true, true);
 }

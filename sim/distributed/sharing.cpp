@@ -53,7 +53,7 @@ std::unique_ptr<DevicePool> own_devices(const DevicePool& devices, const Demand&
         !all_can_read_initial_state(asked.ranks, options)) {
         return nullptr;
     }
-    const double needed = state_bytes(demand.entangled_qubits, asked.precision);
+    const double needed = backends::state_bytes(demand.entangled_qubits, asked.precision);
     double available = 0;
     for (Placement& placement : place(devices, demand)) {
         available = static_cast<double>(placement.available_memory(asked.ranks));

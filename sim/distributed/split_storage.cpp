@@ -47,6 +47,16 @@ void SplitStorage::run(const backends::Pass& pass) {
     slice_->run(settled_);
 }
 
+void SplitStorage::collect(std::span<double> sums) {
+    slice_->collect(sums);
+    const std::size_t first = negated_.size() - sums.size();
+    for (std::size_t index = 0; index < sums.size(); ++index) {
+        sums[index] *= is_copy() ? 0 : (negated_[first + index] ? -1 : 1);
+    }
+    negated_.clear();
+    group().sum(sums, history_);
+}
+
 // Adds what is left of `op` once the rank's bits have their values.
 void SplitStorage::settle(const backends::Pass& pass, backends::Op op) {
     using Kind = backends::Op::Kind;
@@ -61,6 +71,8 @@ void SplitStorage::settle(const backends::Pass& pass, backends::Op op) {
             op.kind = Kind::phase;
             settled_.terms.insert(settled_.terms.end(), odd ? 1 : 0, {{}, pass.coefficients[op.first_coefficient]});
         }
+    } else if (op.kind == Kind::correlate) {
+        negated_.push_back(odd_parity(own_bits_ & whole.mask));
     } else if (!allows(whole)) {
         return;
     }

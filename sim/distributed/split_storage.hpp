@@ -25,6 +25,7 @@ public:
     void exchange(int width, std::span<const std::array<int, 2>> pairs);
 
     void run(const backends::Pass& pass) override;
+    void collect(std::span<double> sums) override;
     void apply(const backends::WideGate& gate, int width) override;
     void copy_from(const Storage& source, int width) override;
     void write(std::uint64_t first, std::span<const Complex> amplitudes) override;
@@ -57,6 +58,7 @@ private:
     Mask occupied_ = 0;
     std::uint64_t history_ = 0; ///< Sums up the passes so far, which must have been planned alike on every rank.
     backends::Pass settled_;
+    std::vector<bool> negated_; ///< For each correlate op not yet collected, whether the rank's bits change its sign.
 };
 
 } // namespace kronket::sim

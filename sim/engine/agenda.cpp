@@ -1,6 +1,7 @@
 #include "sim/engine/agenda.hpp"
 
 #include <algorithm>
+#include <array>
 
 namespace kronket::sim {
 namespace {
@@ -12,24 +13,38 @@ constexpr std::size_t max_scanned = 4096;
 /// What the tasks that were passed over forbid to later ones.
 class Blocked {
 public:
-    explicit Blocked(Mask usable) : for_targets_(~usable) {}
+    explicit Blocked(Mask usable) : for_targets_{~usable, ~usable} {}
 
     [[nodiscard]] bool stops(const Task& task) const {
-        return ((task.targets & for_targets_) | (task.reads & for_reads_)) != 0;
+        const int kind = task.observes ? observers : others;
+        return ((task.targets & for_targets_[kind]) | (task.reads & for_reads_[kind])) != 0;
     }
 
     /// Returns whether the scan should go on.
     bool skip(const Task& task) {
-        for_reads_ |= task.targets;
-        for_targets_ |= task.targets | task.reads;
-        return ~for_targets_ != 0 && ++skipped_ < max_skipped;
+        block(others, task);
+        if (!task.observes) {
+            block(observers, task);
+        }
+        return ~for_targets_[observers] != 0 && ++skipped_ < max_skipped;
     }
 
-    void confine(Mask usable) { for_targets_ |= ~usable; }
+    void confine(Mask usable) {
+        for_targets_[others] |= ~usable;
+        for_targets_[observers] |= ~usable;
+    }
 
 private:
-    Mask for_targets_;
-    Mask for_reads_ = 0;
+    static constexpr int others = 0;
+    static constexpr int observers = 1;
+
+    void block(int kind, const Task& task) {
+        for_reads_[kind] |= task.targets;
+        for_targets_[kind] |= task.targets | task.reads;
+    }
+
+    std::array<Mask, 2> for_targets_;
+    std::array<Mask, 2> for_reads_{};
     int skipped_ = 0;
 };
 

@@ -15,6 +15,9 @@ struct Task {
     Mask reads = 0;   ///< Only looked at, so such uses commute with each other.
     int weight = 0;
     std::uint32_t index = 0;
+    bool observes = false; ///< It needs its targets in the set but leaves them as they are, so such tasks commute.
+
+    bool operator==(const Task&) const = default;
 };
 
 struct SearchLimits {

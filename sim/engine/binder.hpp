@@ -14,6 +14,15 @@ public:
     /// After the `last` pass nothing waits. The result is valid until the next call.
     [[nodiscard]] const backends::Pass& bind(const PlannedPass& planned, bool last);
 
+    /// What a correlate op's sum is for.
+    struct Reading {
+        std::size_t result = 0;
+        double factor = 0;
+    };
+
+    /// Those of all the passes so far.
+    [[nodiscard]] std::span<const Reading> readings() const { return readings_; }
+
 private:
     void bind(const Operation& operation);
     void bind_one_qubit(int slot, std::span<const Complex> entries);
@@ -35,6 +44,7 @@ private:
     std::array<Complex, max_slots> held_singles_; ///< The factor where one slot is 1.
     std::vector<backends::Term> held_terms_;
     std::vector<backends::Term> held_parities_;
+    std::vector<Reading> readings_;
 
     Layout layout_;
     backends::Pass pass_;

@@ -45,7 +45,8 @@ public:
     void add(std::size_t index) {
         const Operation& operation = operations_[index];
         const Mask support = operation.support();
-        const bool fusable = operation.kind != Kind::wide && operation.kind != Kind::join;
+        const bool fusable =
+            operation.kind != Kind::reading && operation.kind != Kind::wide && operation.kind != Kind::join;
         if (fusable && count_bits(support) == 1) {
             loose_[lowest_bit(support)].push_back(index);
         } else if (fusable && count_bits(support) == 2) {

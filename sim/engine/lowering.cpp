@@ -63,6 +63,26 @@ const Operator& to_z_basis(char pauli) {
 
 } // namespace
 
+Operation reading_of(const PauliProduct& product, const QubitMap& map, std::size_t result) {
+    Operation reading{.kind = Kind::reading, .result = result};
+    for (std::size_t index = 0; index < product.qubits.size(); ++index) {
+        const char pauli = product.paulis[index];
+        const Qubit& qubit = map.qubits[product.qubits[index]];
+        if (qubit.slot != Qubit::outside) {
+            reading.targets |= pauli != 'Z' ? bit(qubit.slot) : 0;
+            reading.control.mask |= pauli != 'X' ? bit(qubit.slot) : 0;
+            continue;
+        }
+        const auto [zero, one] = qubit.vector;
+        const Complex coherence = 2.0 * std::conj(zero) * one;
+        const double polarisation = std::norm(zero) - std::norm(one);
+        reading.factor *= pauli == 'Z' ? polarisation : (pauli == 'X' ? coherence.real() : coherence.imag());
+    }
+    // Each Y is i X Z, and with an odd number of them the correlation is imaginary.
+    reading.factor *= (count_bits(reading.targets & reading.control.mask) + 1) % 4 < 2 ? 1 : -1;
+    return reading;
+}
+
 void Lowering::apply(const Action& action) {
     // A control that is known to be 0 or 1 is settled here, and entangles nothing.
     open_controls_.clear();
@@ -91,6 +111,19 @@ void Lowering::apply(const Action& action) {
     } else {
         lower_matrix(action.targets, control, action.entries);
     }
+}
+
+// Any stage can hold two flips. With more, all but the last Pauli are turned into Z, which costs nothing if the next
+// gate is the rotation about that very product.
+void Lowering::read(const PauliProduct& product, std::size_t result) {
+    if (Operation reading = reading_of(product, map_, result); count_bits(reading.targets) <= 2) {
+        queue_.push(std::move(reading));
+        return;
+    }
+    const auto turned = std::string_view(product.paulis).substr(0, product.paulis.size() - 1);
+    change_basis(product.qubits, turned, false);
+    queue_.push(reading_of({product.qubits, std::string(turned.size(), 'Z') + product.paulis.back()}, map_, result));
+    change_basis(product.qubits, turned, true);
 }
 
 void Lowering::collapse(int qubit, bool outcome, double factor) {
@@ -258,19 +291,11 @@ void Lowering::lower_diagonal(std::span<const int> targets, Condition control, s
 }
 
 void Lowering::lower_pauli_rotation(const Action& action, Condition control) {
-    const auto change_basis = [&](bool back) {
-        for (std::size_t index = 0; index < action.targets.size(); ++index) {
-            if (action.paulis[index] != 'Z') {
-                const Operator& change = to_z_basis(action.paulis[index]);
-                queue_.matrix1(slot_of(action.targets[index]), {}, back ? change.adjoint() : change);
-            }
-        }
-    };
     Mask slots = 0;
     for (const int qubit : action.targets) {
         slots |= bit(slot_of(qubit));
     }
-    change_basis(false);
+    change_basis(action.targets, action.paulis, false);
     queue_.phase(control, std::polar(1.0, -action.angle / 2));
     const Complex odd = std::polar(1.0, action.angle);
     if (control.mask == 0 || slots == 0) {
@@ -287,7 +312,16 @@ void Lowering::lower_pauli_rotation(const Action& action, Condition control) {
         queue_.phase(control & Condition{bit(gathered), bit(gathered)}, odd);
         gather();
     }
-    change_basis(true);
+    change_basis(action.targets, action.paulis, true);
+}
+
+void Lowering::change_basis(std::span<const int> qubits, std::string_view paulis, bool back) {
+    for (std::size_t index = 0; index < paulis.size(); ++index) {
+        if (paulis[index] != 'Z') {
+            const Operator& change = to_z_basis(paulis[index]);
+            queue_.matrix1(slot_of(qubits[index]), {}, back ? change.adjoint() : change);
+        }
+    }
 }
 
 void Lowering::lower_swap(int first, int second, Condition control) {

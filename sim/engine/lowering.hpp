@@ -1,7 +1,7 @@
 // Lowers gates on qubits to operations on slots, and keeps the qubits that need no slot.
 #pragma once
 
-#include "gates/action.hpp"
+#include "sim/engine.hpp"
 #include "sim/engine/operation_queue.hpp"
 
 #include <span>
@@ -22,12 +22,18 @@ struct QubitMap {
     Mask held_slots = 0;
 };
 
+/// The operation that reads a product's expectation into `result`. The qubits outside the state go into its factor.
+[[nodiscard]] Operation reading_of(const PauliProduct& product, const QubitMap& map, std::size_t result);
+
 class Lowering {
 public:
     explicit Lowering(int num_qubits) : map_{std::vector<Qubit>(num_qubits)} {}
 
     /// @throws ResourceError if more than max_slots qubits become entangled.
     void apply(const Action& action);
+
+    /// Reads a product between two gates. Everything in the queue must be unitary.
+    void read(const PauliProduct& product, std::size_t result);
 
     /// Projects `qubit` on `outcome` and scales by `factor`. The qubit gives up its slot.
     void collapse(int qubit, bool outcome, double factor);
@@ -50,6 +56,7 @@ private:
     [[nodiscard]] bool lower_blocks(std::span<const int> targets, Condition control, std::span<const Complex> entries);
     void lower_diagonal(std::span<const int> targets, Condition control, std::span<const Complex> entries);
     void lower_pauli_rotation(const Action& action, Condition control);
+    void change_basis(std::span<const int> qubits, std::string_view paulis, bool back);
     void lower_swap(int first, int second, Condition control);
     void push_wide(std::span<const int> targets, Condition control, std::span<const Complex> entries, bool diagonal);
 

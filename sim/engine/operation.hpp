@@ -23,6 +23,8 @@ struct Operation {
         flip,    ///< X on the target where `control` holds.
         matrix1, ///< `matrix` on the target where `control` holds.
         matrix2, ///< `matrix` on two targets, the lower slot being its low bit. No control.
+        reading, ///< Changes nothing: gives `factor` times the correlation that flips the targets, signed by
+                 ///< `control.mask`.
         wide,    ///< `wide`, which no pass can hold.
         join     ///< Nothing, but its target must be in memory afterwards.
     };
@@ -33,6 +35,7 @@ struct Operation {
     Complex factor = 1;
     std::optional<Operator> matrix = {};
     std::unique_ptr<backends::WideGate> wide = {};
+    std::size_t result = 0; ///< Where a reading's value goes.
 
     [[nodiscard]] Mask support() const { return targets | control.mask; }
 
@@ -40,6 +43,7 @@ struct Operation {
     [[nodiscard]] int cost() const {
         switch (kind) {
         case Kind::flip:
+        case Kind::reading:
             return 2;
         case Kind::matrix1:
             return 4;

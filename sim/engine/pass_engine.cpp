@@ -28,9 +28,7 @@ public:
 
     void apply(const Action& action) override {
         lowering_.apply(action);
-        if (lowering_.queue().size() >= batch_size) {
-            flush();
-        }
+        flush_if_full();
     }
 
     void finish() override {
@@ -54,6 +52,17 @@ public:
 
     std::vector<double> expectations(std::span<const PauliProduct> products) override {
         return reader().expectations(products);
+    }
+
+    std::vector<double> expectations_along(std::span<const Action> actions, std::span<const Probe> probes) override {
+        flush(); // What waits may not be unitary.
+        std::size_t count = 0;
+        interleave(actions, probes, [&](const PauliProduct& product) {
+            lowering_.read(product, count++);
+            flush_if_full();
+        });
+        flush();
+        return state_.take_readings(count);
     }
 
     std::vector<Complex> amplitudes(const BitRows& indices) override { return reader().amplitudes(indices); }
@@ -102,6 +111,12 @@ public:
 private:
     void flush() { state_.run(lowering_.queue().take()); }
 
+    void flush_if_full() {
+        if (lowering_.queue().size() >= batch_size) {
+            flush();
+        }
+    }
+
     void wait() {
         if (!state_.context()->plan_only) {
             state_.storage().finish();
@@ -118,7 +133,8 @@ private:
 };
 
 std::unique_ptr<Engine> make_engine(std::shared_ptr<backends::Device> device, Precision precision, int num_qubits,
-                                    backends::Poll poll, int rank_qubits, bool plan_only) {
+                                    backends::Poll poll, int rank_qubits, std::shared_ptr<PlanCache> plans,
+                                    bool plan_only) {
     if (const DeviceInfo info = device->info(); precision == Precision::double_ && !info.has_double) {
         throw ResourceError(fmt::format("{} device {} ({}) has no double precision; use --precision single",
                                         to_string(info.backend), info.index, info.name));
@@ -127,6 +143,7 @@ std::unique_ptr<Engine> make_engine(std::shared_ptr<backends::Device> device, Pr
     context->device = std::move(device);
     context->precision = precision;
     context->poll = poll ? std::move(poll) : [] {};
+    context->plans = plans ? std::move(plans) : std::make_shared<PlanCache>();
     context->rank_qubits = rank_qubits;
     context->plan_only = plan_only;
     return std::make_unique<PassEngine>(std::move(context), num_qubits);
@@ -135,25 +152,25 @@ std::unique_ptr<Engine> make_engine(std::shared_ptr<backends::Device> device, Pr
 } // namespace
 
 std::unique_ptr<Engine> make_pass_engine(std::shared_ptr<backends::Device> device, Precision precision, int num_qubits,
-                                         std::function<void()> poll, int rank_qubits) {
-    return make_engine(std::move(device), precision, num_qubits, std::move(poll), rank_qubits, false);
+                                         std::function<void()> poll, int rank_qubits,
+                                         std::shared_ptr<PlanCache> plans) {
+    return make_engine(std::move(device), precision, num_qubits, std::move(poll), rank_qubits, std::move(plans), false);
 }
 
 std::unique_ptr<Engine> make_planning_engine(std::shared_ptr<backends::Device> device, Precision precision,
                                              int num_qubits, int rank_qubits) {
-    return make_engine(std::move(device), precision, num_qubits, {}, rank_qubits, true);
+    return make_engine(std::move(device), precision, num_qubits, {}, rank_qubits, {}, true);
 }
 
 // The constants are measured; docs/performance.md gives the method.
-bool worth_a_gpu(int entangled_qubits, std::uint64_t gates, Precision precision, int threads) {
+bool worth_a_gpu(int entangled_qubits, double gates, Precision precision, int threads) {
     constexpr double gpu_start_seconds = 0.38;
     constexpr double core_seconds_per_gate_and_byte = 7e-12;
     constexpr double core_seconds_per_allocated_byte = 4e-10;
     // Below this a GPU is mostly idle, and loses to the CPU however long the circuit is.
     constexpr int min_gpu_qubits = 18;
-    const double bytes = std::ldexp(static_cast<double>(backends::amplitude_bytes(precision)), entangled_qubits);
-    const double core_seconds =
-        bytes * (core_seconds_per_allocated_byte + core_seconds_per_gate_and_byte * static_cast<double>(gates));
+    const double bytes = backends::state_bytes(entangled_qubits, precision);
+    const double core_seconds = bytes * (core_seconds_per_allocated_byte + core_seconds_per_gate_and_byte * gates);
     return entangled_qubits >= min_gpu_qubits && core_seconds / backends::cpu_threads(threads) > gpu_start_seconds;
 }
 

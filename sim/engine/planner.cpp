@@ -17,7 +17,7 @@ std::vector<Task> tasks_of(std::span<const Operation> operations) {
     for (const Operation& operation : operations) {
         // Phases fit in any pass, so they do not count towards choosing one.
         tasks.push_back({operation.targets, operation.control.mask, operation.targets != 0 ? operation.cost() : 0,
-                         static_cast<std::uint32_t>(tasks.size())});
+                         static_cast<std::uint32_t>(tasks.size()), operation.kind == Operation::Kind::reading});
     }
     return tasks;
 }
@@ -45,8 +45,8 @@ Planner::Planner(std::span<const Operation> operations, const Layout& layout,
     : Planner(tasks_of(operations), layout, shape_for) {}
 
 Planner::Planner(std::vector<Task> tasks, const Layout& layout, const std::function<backends::Shape(int)>& shape_for)
-    : layout_(layout), growth_(tasks, layout.joined), agenda_(std::move(tasks)), shape_(shape_for(final_width())),
-      typical_weight_(4 * shape_.tile_qubits) {
+    : layout_(layout), only_reads_(std::ranges::all_of(tasks, &Task::observes)), growth_(tasks, layout.joined),
+      agenda_(std::move(tasks)), shape_(shape_for(final_width())), typical_weight_(4 * shape_.tile_qubits) {
     const int free_width = std::max(shape_.tile_qubits, final_width() - cheap_doublings);
     while (!growth_.is_complete() && count_bits(growth_.allowed()) < free_width) {
         growth_.admit_next();
@@ -67,7 +67,7 @@ PlannedPass Planner::next() {
     pass.before = layout_;
     pass.tile = fill_tile(selection.slots);
     pass.stages = plan_stages(std::move(selection.tasks), pass.tile);
-    if (!agenda_.empty()) {
+    if (!agenda_.empty() && !only_reads_) {
         upcoming_ = select(pass.tile);
         bring_forward(pass.tile, upcoming_->slots);
     }

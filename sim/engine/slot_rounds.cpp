@@ -18,6 +18,11 @@ void SlotState::run_in_rounds(std::span<Operation> operations) {
         } else {
             work = spread(round.leaving, round.arriving);
         }
+        if (std::ranges::any_of(round.tasks, &Task::observes)) {
+            // Spreading is not unitary, so no reading may overtake it.
+            run_on_slice(work);
+            work.clear();
+        }
         for (const Task& task : round.tasks) {
             if (Operation& operation = operations[task.index]; operation.kind != Kind::join || task.targets != 0) {
                 work.push_back(std::move(operation));
@@ -41,8 +46,7 @@ void SlotState::exchange(Mask leaving, Mask arriving) {
         std::swap(inside, outside);
         arriving &= arriving - 1;
     }
-    const double bytes =
-        std::ldexp(static_cast<double>(backends::amplitude_bytes(context_->precision)), layout_.width());
+    const double bytes = backends::state_bytes(layout_.width(), context_->precision);
     ++context_->exchanges;
     context_->bytes_sent += bytes - std::ldexp(bytes, -count_bits(leaving));
     if (!context_->plan_only) {

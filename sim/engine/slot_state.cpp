@@ -72,6 +72,17 @@ void SlotState::run_on_slice(std::span<Operation> operations) {
     }
 }
 
+int SlotState::widest_reading() const {
+    const backends::Shape shape = context_->device->shape(context_->precision, layout_.width());
+    return std::min(
+        {shape.stage_qubits, shape.tile_qubits - shape.streaming_qubits, layout_.width() - shape.lane_qubits});
+}
+
+std::vector<double> SlotState::take_readings(std::size_t count) {
+    readings_.resize(count);
+    return std::exchange(readings_, {});
+}
+
 void SlotState::restart() {
     layout_ = Layout::in_order(min_width_);
     scale_ = 1;
@@ -136,9 +147,10 @@ void SlotState::run_passes(std::span<const Operation> operations) {
         })) {
         return;
     }
-    Planner planner = timed(context_->plan_seconds, [&] {
-        return Planner(operations, layout_,
-                       [&](int width) { return context_->device->shape(context_->precision, width); });
+    CachingPlanner planner = timed(context_->plan_seconds, [&] {
+        return CachingPlanner(
+            operations, layout_, [&](int width) { return context_->device->shape(context_->precision, width); },
+            *context_->plans);
     });
     reserve_slice(planner.final_width());
     Binder binder(operations, scale_);
@@ -152,6 +164,14 @@ void SlotState::run_passes(std::span<const Operation> operations) {
         ++context_->passes;
         if (!context_->plan_only) {
             storage_->run(*pass);
+        }
+    }
+    if (!binder.readings().empty()) {
+        std::vector<double> sums(binder.readings().size());
+        storage_->collect(sums);
+        for (auto sum = sums.begin(); const auto& [result, factor] : binder.readings()) {
+            readings_.resize(std::max(readings_.size(), result + 1));
+            readings_[result] = factor * *sum++;
         }
     }
 }
@@ -172,9 +192,7 @@ void SlotState::require_memory(int width, double headroom) const {
     if (width <= unchecked_width) {
         return;
     }
-    const auto bytes = [&](Precision precision) {
-        return std::ldexp(static_cast<double>(backends::amplitude_bytes(precision)), width);
-    };
+    const auto bytes = [&](Precision precision) { return backends::state_bytes(width, precision); };
     const double needed = bytes(context_->precision);
     const auto available = std::max(0.0, static_cast<double>(context_->device->available_memory()) - headroom);
     if (needed <= available) {

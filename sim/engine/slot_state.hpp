@@ -3,7 +3,7 @@
 
 #include "backends/device.hpp"
 #include "sim/engine/operation_queue.hpp"
-#include "sim/engine/planner.hpp"
+#include "sim/engine/plan_cache.hpp"
 
 #include <atomic>
 #include <chrono>
@@ -15,6 +15,7 @@ struct EngineContext {
     std::shared_ptr<backends::Device> device;
     Precision precision = Precision::double_;
     backends::Poll poll;
+    std::shared_ptr<PlanCache> plans;
     int rank_qubits = 0; ///< The state is split between 2^this many ranks.
     bool plan_only = false;
 
@@ -43,6 +44,12 @@ public:
 
     void run(OperationQueue::Batch batch);
 
+    /// The most targets that a reading may have.
+    [[nodiscard]] int widest_reading() const;
+
+    /// The values of the readings that have run, whose results are numbered from 0 to `count` - 1.
+    [[nodiscard]] std::vector<double> take_readings(std::size_t count);
+
     /// Back to |0...0>.
     void restart();
 
@@ -53,7 +60,6 @@ public:
 
     [[nodiscard]] const std::shared_ptr<EngineContext>& context() const { return context_; }
     [[nodiscard]] const Layout& layout() const { return layout_; }
-    [[nodiscard]] int capacity() const { return capacity_; }
 
     /// The true amplitudes are the stored ones times this.
     [[nodiscard]] Complex scale() const { return scale_; }
@@ -84,6 +90,7 @@ private:
     Layout layout_;
     Complex scale_ = 1;
     std::optional<double> stored_norm_;
+    std::vector<double> readings_;
 };
 
 } // namespace kronket::sim

@@ -3,6 +3,7 @@
 
 #include <algorithm>
 #include <map>
+#include <utility>
 
 namespace kronket::sim {
 
@@ -74,47 +75,47 @@ void StateReader::export_to(void* buffer) const {
 }
 
 std::vector<double> StateReader::expectations(std::span<const PauliProduct> products) const {
-    // Products that flip the same stored bits differ only in signs, and share one sweep of the state.
-    struct Sweep {
-        std::vector<std::size_t> members;
-        std::vector<Mask> signs;
-    };
-    std::map<Mask, Sweep> sweeps;
-    std::vector<Complex> factors;
-    for (const PauliProduct& product : products) {
-        Mask flip = 0;
-        Mask signs = 0;
-        Complex factor = std::norm(state_.scale());
-        for (std::size_t index = 0; index < product.qubits.size(); ++index) {
-            const char pauli = product.paulis[index];
-            const Mask stored = stored_bit(product.qubits[index]);
-            flip |= pauli != 'Z' ? stored : 0;
-            signs |= pauli != 'X' ? stored : 0;
-            if (stored != 0) {
-                factor *= pauli == 'Y' ? Complex(0, 1) : 1;
-                continue;
-            }
-            const auto [zero, one] = vector(product.qubits[index]);
-            const Complex coherence = 2.0 * std::conj(zero) * one;
-            const double polarisation = std::norm(zero) - std::norm(one);
-            factor *= pauli == 'Z' ? polarisation : (pauli == 'X' ? coherence.real() : coherence.imag());
+    const int widest = state_.widest_reading();
+    OperationQueue::Batch narrow;
+    std::vector<std::size_t> narrow_products;
+    std::map<Mask, std::vector<Operation>> wide;
+    for (std::size_t index = 0; index < products.size(); ++index) {
+        Operation reading = reading_of(products[index], map_, index);
+        // A slot that has not joined is |0>, where X and Y have the mean 0.
+        if (reading.factor == 0.0 || (reading.targets & ~state_.layout().held()) != 0) {
+            continue;
         }
-        if (factor != 0.0) {
-            sweeps[flip].members.push_back(factors.size());
-            sweeps[flip].signs.push_back(signs);
+        if (count_bits(reading.targets) > widest) {
+            wide[reading.targets].push_back(std::move(reading));
+        } else {
+            narrow_products.push_back(std::exchange(reading.result, narrow_products.size()));
+            narrow.operations.push_back(std::move(reading));
         }
-        factors.push_back(factor);
     }
     std::vector<double> values(products.size());
-    for (const auto& [flip, sweep] : sweeps) {
-        state_.context()->poll();
-        std::vector<Complex> sums(sweep.signs.size());
-        state_.storage().correlate(state_.layout().width(), flip, sweep.signs, sums);
-        for (std::size_t index = 0; index < sums.size(); ++index) {
-            values[sweep.members[index]] = (factors[sweep.members[index]] * sums[index]).real();
-        }
+    state_.run(std::move(narrow));
+    for (auto index = narrow_products.begin(); const double value : state_.take_readings(narrow_products.size())) {
+        values[*index++] = value;
+    }
+    for (const auto& [flips, readings] : wide) {
+        sweep_for(readings, values);
     }
     return values;
+}
+
+void StateReader::sweep_for(std::span<const Operation> readings, std::span<double> values) const {
+    state_.context()->poll();
+    const Layout& layout = state_.layout();
+    std::vector<Mask> signs;
+    for (const Operation& reading : readings) {
+        signs.push_back(move_bits(reading.control.mask & layout.held(), layout.position));
+    }
+    std::vector<Complex> sums(signs.size());
+    state_.storage().correlate(layout.width(), move_bits(readings.front().targets, layout.position), signs, sums);
+    for (auto sum = sums.begin(); const Operation& reading : readings) {
+        values[reading.result] = reading.factor.real() * std::norm(state_.scale()) * (sum->real() + sum->imag());
+        ++sum;
+    }
 }
 
 } // namespace kronket::sim

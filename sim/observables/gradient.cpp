@@ -4,16 +4,13 @@
 #include "gates/formula.hpp"
 #include "sim/actions.hpp"
 #include "sim/observables/generator.hpp"
-#include "sim/observables/pauli_terms.hpp"
 #include "sim/watch.hpp"
 
 #include <algorithm>
-#include <set>
+#include <ranges>
 
 namespace kronket::sim {
 namespace {
-
-using Sensitivity = GradientTape::Sensitivity;
 
 Action inverse(Action action) {
     if (action.kind == Action::Kind::matrix) {
@@ -24,10 +21,6 @@ Action inverse(Action action) {
         action.angle = -action.angle;
     }
     return action;
-}
-
-bool only_z(std::string_view paulis) {
-    return paulis.find_first_not_of('Z') == std::string_view::npos;
 }
 
 /// Adds each term's c P psi to the upper half, as P (P lambda + c psi).
@@ -44,95 +37,6 @@ void add_observable(Engine& engine, int selector, const PauliSum& observable) {
         apply_product();
     }
 }
-
-/// Derivatives that are due but not yet read. Reading ends the engine's pass, so it waits for as long as the gates
-/// being undone can be accounted for on the host. A layer of rotations is then read at once.
-class Readings {
-public:
-    Readings(Engine& engine, int selector, Bindings& gradient)
-        : engine_(engine), selector_(selector), gradient_(gradient) {}
-
-    void add(const Sensitivity& sensitivity) {
-        Waiting reading{sensitivity, {}};
-        for (const auto& term : sensitivity.generator) {
-            reading.qubits.insert(term.qubits.begin(), term.qubits.end());
-        }
-        for (const int qubit : reading.qubits) {
-            by_qubit_[qubit].push_back(waiting_.size());
-        }
-        waiting_.push_back(std::move(reading));
-    }
-
-    void undo(const Action& action) {
-        constexpr std::size_t most_waiting = 4096;
-        if (waiting_.size() > most_waiting || !carry_past(action)) {
-            read();
-        }
-        engine_.apply(inverse(action));
-    }
-
-    /// With dU = -i G U, the derivative is 2 Im <H psi|G|psi>, which is minus the expectation of G with Y on the
-    /// selector.
-    void read() {
-        ObservableSet set;
-        for (auto& reading : waiting_) {
-            for (auto& term : reading.sensitivity.generator) {
-                term.paulis += 'Y';
-                term.qubits.push_back(selector_);
-            }
-            set.add(reading.sensitivity.generator);
-        }
-        const auto values = set.evaluate(engine_);
-        for (std::size_t i = 0; i < values.size(); ++i) {
-            for (const auto& [name, slope] : waiting_[i].sensitivity.slopes) {
-                gradient_[name] -= slope * values[i];
-            }
-        }
-        waiting_.clear();
-        by_qubit_.clear();
-    }
-
-private:
-    struct Waiting {
-        Sensitivity sensitivity;
-        std::set<int> qubits;
-    };
-
-    /// Rewrites what waits so that it can be read before the gate, if that is cheap.
-    bool carry_past(const Action& action) {
-        std::vector<std::size_t> touched;
-        const auto collect = [&](int qubit) {
-            touched.insert(touched.end(), by_qubit_[qubit].begin(), by_qubit_[qubit].end());
-        };
-        std::ranges::for_each(action.targets, collect);
-        std::ranges::for_each(action.controls, collect, &Action::Control::qubit);
-
-        const bool diagonal_gate = action.kind != Action::Kind::matrix && only_z(action.paulis);
-        const auto commutes = [&](std::size_t i) {
-            return diagonal_gate && std::ranges::all_of(waiting_[i].sensitivity.generator, only_z, &PauliTerm::paulis);
-        };
-        std::erase_if(touched, commutes);
-        if (touched.empty()) {
-            return true;
-        }
-        if (action.targets.size() != 1 || !action.controls.empty() ||
-            std::ranges::any_of(touched, [&](std::size_t i) { return waiting_[i].qubits.size() > 1; })) {
-            return false;
-        }
-        const Operator gate = target_matrix(action);
-        for (const std::size_t i : touched) {
-            auto& generator = waiting_[i].sensitivity.generator;
-            generator = to_terms(dot(gate.adjoint(), dot(to_matrix(generator, action.targets), gate)), action.targets);
-        }
-        return true;
-    }
-
-    Engine& engine_;
-    int selector_;
-    Bindings& gradient_;
-    std::vector<Waiting> waiting_;
-    std::map<int, std::vector<std::size_t>> by_qubit_;
-};
 
 } // namespace
 
@@ -163,24 +67,41 @@ void GradientTape::play(Engine& engine) const {
     }
 }
 
+// With dU = -i G U, the derivative is 2 Im <H psi|G|psi>, which is minus the expectation of G with Y on the selector.
 Bindings GradientTape::differentiate(Engine& engine, const PauliSum& observable) const {
+    std::vector<Action> undoing;
+    std::vector<Probe> probes;
+    const auto first = std::ranges::find_if(entries_, [](const Entry& entry) { return !entry.sensitivities.empty(); });
+    const std::ranges::subrange backwards(entries_.rbegin(), std::make_reverse_iterator(first));
+    for (const Entry& entry : backwards) {
+        Watch::poll();
+        for (const auto& sensitivity : entry.sensitivities) {
+            for (const auto& term : sensitivity.generator) {
+                probes.push_back({undoing.size(), {term.qubits, term.paulis + 'Y'}});
+                probes.back().product.qubits.push_back(selector_);
+            }
+        }
+        undoing.push_back(inverse(entry.action));
+    }
+    add_observable(engine, selector_, observable);
+    const auto values = engine.expectations_along(undoing, probes);
+
     Bindings gradient;
     for (const auto& name : parameters_) {
         gradient[name] = 0;
     }
-    add_observable(engine, selector_, observable);
-    Readings readings(engine, selector_, gradient);
-    const auto first = std::ranges::find_if(entries_, [](const Entry& entry) { return !entry.sensitivities.empty(); });
-    for (auto entry = entries_.end(); entry != first;) {
-        Watch::poll();
-        for (const auto& sensitivity : (--entry)->sensitivities) {
-            readings.add(sensitivity);
-        }
-        if (entry != first) {
-            readings.undo(entry->action);
+    auto value = values.begin();
+    for (const Entry& entry : backwards) {
+        for (const auto& [generator, slopes] : entry.sensitivities) {
+            double expectation = 0;
+            for (const auto& term : generator) {
+                expectation += term.coefficient * *value++;
+            }
+            for (const auto& [name, slope] : slopes) {
+                gradient[name] -= slope * expectation;
+            }
         }
     }
-    readings.read();
     return gradient;
 }
 

@@ -10,7 +10,7 @@ namespace kronket::sim {
 
 /// The method needs the state psi and the vector H psi side by side. They are the two halves of one state, told
 /// apart by one more qubit above the circuit's, so both run back through the gates in the same passes, and every
-/// product between them is an expectation.
+/// product between them is an expectation, read within those passes.
 class GradientTape {
 public:
     /// @throws InputError if the circuit measures midway or resets.
@@ -22,13 +22,13 @@ public:
     /// The derivative of <psi|observable|psi> by every parameter. `engine` holds psi, which this uses up.
     [[nodiscard]] Bindings differentiate(Engine& engine, const PauliSum& observable) const;
 
+private:
     /// One number of one gate: what generates its change, and how it depends on the circuit's parameters.
     struct Sensitivity {
         std::vector<PauliTerm> generator;
         Bindings slopes;
     };
 
-private:
     struct Entry {
         Action action;
         std::vector<Sensitivity> sensitivities;

@@ -11,6 +11,7 @@
 #include <algorithm>
 #include <map>
 #include <numeric>
+#include <random>
 
 namespace kronket::test {
 namespace {
@@ -185,6 +186,61 @@ TEST_CASE("expectations match the reference") {
             const auto actual = engine.expectations(products);
             CHECK(relative_distance(std::vector<Complex>(actual.begin(), actual.end()),
                                     std::vector<Complex>(expected.begin(), expected.end())) < tolerance);
+        });
+    }
+}
+
+/// Products on `least` to `most` qubits, with any letters.
+std::vector<sim::PauliProduct> random_products(int qubits, int count, int least, int most) {
+    std::minstd_rand random(qubits + count);
+    std::vector<int> order(qubits);
+    std::iota(order.begin(), order.end(), 0);
+    std::vector<sim::PauliProduct> products(count);
+    for (auto& product : products) {
+        std::ranges::shuffle(order, random);
+        product.qubits.assign(order.begin(), order.begin() + std::uniform_int_distribution(least, most)(random));
+        std::generate_n(std::back_inserter(product.paulis), product.qubits.size(), [&] { return "XYZ"[random() % 3]; });
+    }
+    return products;
+}
+
+bool all_within(double tolerance, std::span<const double> actual, std::span<const double> expected) {
+    return std::ranges::equal(actual, expected, [&](double a, double b) { return std::abs(a - b) < tolerance; });
+}
+
+TEST_CASE("products share passes, however many or wide they are, and leave the state as it was") {
+    constexpr int qubits = 14;
+    const auto actions = random_actions(qubits, 150, 21);
+    auto products = random_products(qubits, 700, 1, 2);
+    const std::size_t narrow = products.size();
+    std::ranges::move(random_products(qubits, 60, 3, qubits), std::back_inserter(products));
+    const auto expected = reference_after(qubits, actions)->expectations(products);
+    on_every_engine(qubits, actions, [&](sim::Engine& engine, double tolerance) {
+        const auto before = read_all(engine);
+        CHECK(all_within(tolerance, engine.expectations(products), expected));
+        CHECK(read_all(engine) == before);
+        const std::uint64_t passes = engine.statistics().passes;
+        static_cast<void>(engine.expectations(std::span(products).first(narrow)));
+        CHECK(engine.statistics().passes - passes <= qubits * (qubits - 1) / 2);
+    });
+}
+
+TEST_CASE("expectations between gates match the reference") {
+    for (const int qubits : {3, 13}) {
+        const auto start = random_actions(qubits, 20, 22, false);
+        const auto actions = random_actions(qubits, 300, 23);
+        std::vector<sim::Probe> probes;
+        for (auto& product : random_products(qubits, 200, 1, std::min(qubits, 5))) {
+            probes.push_back({probes.size() * actions.size() / 199, std::move(product)});
+        }
+        const auto reference = reference_after(qubits, start);
+        const auto weights = reference->weights(0);
+        const auto expected = reference->expectations_along(actions, probes);
+        const auto last = read_all(*reference);
+        on_every_engine(qubits, start, [&](sim::Engine& engine, double tolerance) {
+            const auto actual = engine.expectations_along(actions, probes);
+            CHECK(all_within(tolerance * (weights[0] + weights[1]), actual, expected));
+            CHECK(relative_distance(read_all(engine), last) < tolerance);
         });
     }
 }

@@ -2,7 +2,7 @@
 #include "backends/gpu/placement.hpp"
 #include "sim/engine/fusion.hpp"
 #include "sim/engine/lowering.hpp"
-#include "sim/engine/planner.hpp"
+#include "sim/engine/plan_cache.hpp"
 #include "tests/engine/actions.hpp"
 
 #include <doctest/doctest.h>
@@ -89,6 +89,31 @@ TEST_CASE("a qubit joins the state only when the work that can do without it is 
     const auto passes = plan(21, actions, {.tile_qubits = 8, .stage_qubits = 4, .streaming_qubits = 2, .min_width = 4});
     REQUIRE(passes.size() > 5);
     CHECK(std::ranges::count(passes, 21, [](const auto& pass) { return pass.before.width(); }) <= 2);
+}
+
+TEST_CASE("other angles take their plan from the cache, and other qubits do not") {
+    const backends::Shape shape{.tile_qubits = 4, .stage_qubits = 2, .streaming_qubits = 1, .min_width = 2};
+    const auto layout = sim::Layout::in_order(2);
+    const auto ring = [](double angle, int step) {
+        std::vector<Action> actions;
+        for (int gate = 0; gate < 40; ++gate) {
+            actions.push_back(pauli_rotation({gate % 9}, "Y", angle + gate));
+            actions.push_back(controlled_x(gate % 9, (gate + step) % 9));
+        }
+        sim::Lowering lowering(9);
+        return lowered(lowering, actions);
+    };
+    sim::PlanCache cache;
+    sim::CachingPlanner planner(ring(0.1, 1), layout, [&](int) { return shape; }, cache);
+    std::vector<Mask> tiles;
+    while (!planner.done()) {
+        tiles.push_back(planner.next().tile);
+    }
+    const auto known = cache.find({sim::tasks_of(ring(0.7, 1)), layout, shape});
+    REQUIRE(known);
+    CHECK(std::ranges::equal(*known, tiles, {}, &sim::PlannedPass::tile));
+    CHECK_FALSE(cache.find({sim::tasks_of(ring(0.1, 2)), layout, shape}));
+    CHECK_FALSE(cache.find({sim::tasks_of(ring(0.1, 1)), sim::Layout::in_order(3), shape}));
 }
 
 TEST_CASE("an exchange on a GPU reaches every place once, free of bank conflicts") {
