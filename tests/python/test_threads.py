@@ -9,7 +9,7 @@ import pytest
 
 import kronket
 
-# Each call would take hours. The child says when a second thread has seen its main thread inside the library.
+# Each call would take minutes or more. The child says when a second thread has seen its main thread inside the library.
 PRELUDE = """
 import signal, sys, threading, time, kronket
 signal.signal(signal.SIGINT, signal.default_int_handler)
@@ -32,7 +32,7 @@ QISKIT = """
 import qiskit, kronket.qiskit
 body = qiskit.circuit.library.efficient_su2(20, reps=1).assign_parameters([0.3] * 80)
 circuit = qiskit.QuantumCircuit(20, 1)
-circuit.for_loop(range(500000), None, body, range(20), [])
+circuit.for_loop(range(5000), None, body, range(20), [])
 circuit.measure(0, 0)
 wait(lambda: kronket.qiskit.Sampler().run([circuit]).result())
 """
