@@ -9,6 +9,12 @@
 
 namespace kronket::circuits {
 
+void require_exact_exponent(double exponent) {
+    if (std::abs(exponent) >= 0x1p53 && std::abs(exponent) <= 0x1p64) {
+        throw InputError("a whole exponent must be below 2^53, or it would be rounded");
+    }
+}
+
 void Invocation::load(const Block& block, const Instruction& gate, Evaluator& evaluator) {
     callee = &block.callees[gate.a];
     location = gate.location;
@@ -25,6 +31,9 @@ void Invocation::load(const Block& block, const Instruction& gate, Evaluator& ev
         if (!evaluator.is_unbound(value)) {
             evaluator.blame(block.node(operand).location);
             gates::require_finite(number, callee->form.name);
+            if (std::ssize(values) > callee->form.own_parameters) {
+                require_exact_exponent(number);
+            }
         }
     }
     evaluator.blame(location);

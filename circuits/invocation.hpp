@@ -27,6 +27,9 @@ struct Invocation {
     [[nodiscard]] double size() const;
 };
 
+/// @throws InputError for an exponent that may be a whole number which lost its last digits on becoming a double.
+void require_exact_exponent(double exponent);
+
 /// Operands that may be whole registers, which a statement then runs through side by side.
 class Broadcast {
 public:

@@ -90,8 +90,9 @@ Operand read_parameter(Reader& reader, std::string_view gate) {
         return reader.block().add(std::move(value));
     }
     gates::require_finite(value->value.to_real(), gate);
-    if (const double size = std::abs(value->value.to_real()); gate == "pow" && size >= 0x1p53 && size <= 0x1p64) {
-        reader.fail(value->location, "a whole exponent must be below 2^53, or it would be rounded");
+    if (gate == "pow") {
+        reader.blamed = value->location;
+        circuits::require_exact_exponent(value->value.to_real());
     }
     return reader.block().add(value->value.to_real());
 }

@@ -98,6 +98,7 @@ TEST_CASE_FIXTURE(Shell, "bad input or usage exits with 2") {
     check_failure("echo 'OPENQASM 3;' | kronket validate -", 2, "no qubits");
     check_failure("echo 'input uint n; qubit q;' | kronket run - --param n=9007199254740993", 2, "rounded");
     check_failure("echo 'qubit q; pow(9007199254740993) @ x q;' | kronket run -", 2, "rounded");
+    check_failure("echo 'qubit q; int n = 9007199254740992; n += 1; pow(n) @ x q;' | kronket run -", 2, "rounded");
     check_failure("kronket", 2, "name a command");
     check_failure("kronket run", 2, "FILE");
     check_failure("echo 'qreg q[1]; h q;' | kronket run - --qasm-strict", 2, "<stdin>:1:");
