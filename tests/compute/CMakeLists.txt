@@ -8,6 +8,7 @@ endif()
 kronket_add_tests(compute
     analysis_test.cpp blas_test.cpp buffer_test.cpp circuit_operator_test.cpp device_operator_test.cpp
     elementwise_test.cpp large_test.cpp products_test.cpp support.cpp)
+target_compile_definitions(test-compute PRIVATE KRONKET_HAS_OPENCL_COMPUTE=$<TARGET_EXISTS:kronket-opencl-compute>)
 foreach(module kronket-cuda kronket-cuda-compute kronket-opencl-compute)
     if(TARGET ${module})
         add_dependencies(test-compute ${module})

@@ -17,6 +17,7 @@ constexpr int dimension = 1 << qubits;
 
 void for_each_simulator(const std::function<void(const Simulator&, double tolerance)>& body) {
     std::vector<Target> all = plain_targets();
+    std::erase_if(all, [](const Target& target) { return !has_compute(target.backend); });
     all.push_back({"eigen", Backend::eigen, Precision::double_, {}, 1e-11});
     for (const Target& target : all) {
         INFO(target.name);
@@ -178,6 +179,9 @@ TEST_CASE("the analysis names both sides of a mismatch") {
     CHECK_THROWS_AS((void)projector(simulator.simulate(Circuit(22))), ResourceError);
 
     for (const Target& target : plain_targets()) {
+        if (!has_compute(target.backend)) {
+            continue;
+        }
         const State other =
             Simulator({target.backend, target.precision, target.options.index}).simulate(library::ghz(2));
         if (target.backend == Backend::cpu) {

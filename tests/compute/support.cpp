@@ -5,11 +5,19 @@
 
 namespace kronket::test {
 
+bool has_compute(Backend backend) {
+    if (backend == Backend::opencl && !KRONKET_HAS_OPENCL_COMPUTE) {
+        report_absence(backend, "its numeric kernels were not built, since CLBlast was not found");
+        return false;
+    }
+    return true;
+}
+
 const std::vector<compute::Device>& compute_devices() {
     static const auto devices = [] {
         std::vector<compute::Device> found;
         for (const Backend backend : {Backend::cpu, Backend::cuda, Backend::opencl}) {
-            if (available(backend)) {
+            if (available(backend) && has_compute(backend)) {
                 found.emplace_back(backend);
             }
         }

@@ -31,6 +31,9 @@ constexpr Part<T> not_a_number = std::numeric_limits<Part<T>>::quiet_NaN();
 template <class T>
 constexpr Precision precision_of = sizeof(Part<T>) == sizeof(float) ? Precision::single : Precision::double_;
 
+/// False for OpenCL in a build without CLBlast, which is then a skip.
+[[nodiscard]] bool has_compute(Backend backend);
+
 /// The first device of cpu, cuda and opencl, where they work.
 [[nodiscard]] const std::vector<compute::Device>& compute_devices();
 

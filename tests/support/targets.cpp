@@ -45,15 +45,21 @@ void add_variants(std::vector<Target>& list, const Target& plain) {
 
 } // namespace
 
+void report_absence(Backend backend, std::string_view reason) {
+    if (listed("KRONKET_TEST_REQUIRE", backend, false)) {
+        FAIL_CHECK(fmt::format("{} is required, but absent: {}", to_string(backend), reason));
+    } else {
+        MESSAGE(fmt::format("skipped {}: {}", to_string(backend), reason));
+    }
+}
+
 bool available(Backend backend) {
     if (!listed("KRONKET_TEST_BACKENDS", backend, true)) {
         return false;
     }
     const BackendInfo& info = described(backend);
-    if (info.devices.empty() && listed("KRONKET_TEST_REQUIRE", backend, false)) {
-        FAIL_CHECK(fmt::format("{} is required, but absent: {}", to_string(backend), info.problem));
-    } else if (info.devices.empty()) {
-        MESSAGE(fmt::format("skipped {}: {}", to_string(backend), info.problem));
+    if (info.devices.empty()) {
+        report_absence(backend, info.problem);
     }
     return !info.devices.empty();
 }

@@ -28,4 +28,7 @@ struct Target {
 /// Those, and also each other instruction set, and tiles so small that even a small state takes many passes.
 [[nodiscard]] const std::vector<Target>& targets();
 
+/// A skip, or a failure if KRONKET_TEST_REQUIRE names the back end.
+void report_absence(Backend backend, std::string_view reason);
+
 } // namespace kronket::test
