@@ -14,8 +14,9 @@ class Tally {
 public:
     explicit Tally(int num_qubits) : qubits_(num_qubits) {}
 
-    void gate(const Callee& callee, std::span<const int> qubits) {
+    void gate(const Callee& callee, std::span<const int> qubits, double size) {
         ++calls_[&callee];
+        result_.expanded_gates += size;
         touch(qubits);
         for (const int index : qubits) {
             Qubit& qubit = qubits_[index];
@@ -42,6 +43,11 @@ public:
     Analysis finish(bool exact) {
         result_.exact = exact;
         result_.entangled_qubits = static_cast<int>(std::ranges::count(qubits_, true, &Qubit::is_entangled));
+        for (int index = 0; index < std::ssize(qubits_); ++index) {
+            if (qubits_[index].depth > 0) {
+                result_.used_qubits.push_back(index);
+            }
+        }
         for (const auto& [callee, count] : calls_) {
             result_.gate_counts[callee->form.name] += count;
         }
@@ -78,7 +84,7 @@ std::optional<Analysis> walk(const std::shared_ptr<const Program>& program, cons
     while (true) {
         switch (interpreter.next()) {
         case Event::gate:
-            tally.gate(*interpreter.invocation().callee, interpreter.qubits());
+            tally.gate(*interpreter.invocation().callee, interpreter.qubits(), interpreter.invocation().size());
             break;
         case Event::measure:
             if (interpreter.target().is_local()) {
@@ -183,7 +189,8 @@ private:
 
     void count(const Block& block, const Instruction& instruction) {
         if (instruction.opcode == Opcode::gate) {
-            tally_.gate(block.callees[instruction.a], qubits_);
+            const Callee& callee = block.callees[instruction.a];
+            tally_.gate(callee, qubits_, callee.definition == nullptr ? 1 : callee.definition->size);
         } else if (instruction.opcode == Opcode::measure) {
             tally_.measure(qubits_, false);
         } else {

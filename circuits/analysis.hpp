@@ -6,6 +6,7 @@
 #include <cstdint>
 #include <map>
 #include <string>
+#include <vector>
 
 namespace kronket::circuits {
 
@@ -18,6 +19,8 @@ struct Analysis {
     bool exact = true;
     std::uint64_t depth = 0;                          ///< In gates as called, measurements and resets.
     std::map<std::string, std::uint64_t> gate_counts; ///< By the name called; also "measure" and "reset".
+    double expanded_gates = 0;                        ///< With definitions written out.
+    std::vector<int> used_qubits;                     ///< In order; every other stays |0>.
 };
 
 /// Runs the classical part, so most faults and passed limits show here, before any state is allocated.

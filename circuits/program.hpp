@@ -84,6 +84,9 @@ void require_in_range(std::span<const int> indices, int size, std::string_view n
 /// An empty list moves nothing.
 void append_program(Program& target, const Program& source, std::span<const int> qubits, std::span<const int> bits);
 
+/// With its qubit j on `qubits[j]`.
+[[nodiscard]] Program move_qubits(const Program& source, std::span<const int> qubits);
+
 /// With some inputs replaced by their values.
 [[nodiscard]] Program bind_program(const Program& source, const Bindings& bindings);
 

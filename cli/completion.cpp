@@ -29,6 +29,7 @@ std::string bash_branches(const CommandSummary& command, std::string_view name) 
     std::string branches;
     std::vector<std::string_view> options;
     std::vector<std::string_view> commands;
+    commands.reserve(command.commands.size());
     for (const CommandSummary& inner : command.commands) {
         commands.push_back(inner.name);
     }

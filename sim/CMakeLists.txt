@@ -3,8 +3,9 @@ configure_file(include/kronket/version.hpp.in ${PROJECT_BINARY_DIR}/include/kron
 target_include_directories(kronket PUBLIC $<BUILD_INTERFACE:${PROJECT_BINARY_DIR}/include>)
 
 target_sources(kronket PRIVATE
-    amplitudes.cpp basis_index.cpp collector.cpp device_pool.cpp outcomes.cpp readout.cpp reference_engine.cpp run.cpp
-    simulator.cpp state.cpp state_analysis.cpp sweep.cpp tally.cpp team.cpp validation.cpp watch.cpp
+    amplitudes.cpp basis_index.cpp collector.cpp device_pool.cpp meter.cpp outcomes.cpp readout.cpp
+    reference_engine.cpp run.cpp simulator.cpp state.cpp state_analysis.cpp sweep.cpp tally.cpp team.cpp
+    validation.cpp watch.cpp
     branching/path.cpp branching/walk.cpp
     files/atomic_file.cpp files/npy.cpp files/state_file.cpp files/sweep_file.cpp
     noise/density_engine.cpp noise/noise_plan.cpp

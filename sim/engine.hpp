@@ -2,6 +2,7 @@
 #pragma once
 
 #include "gates/action.hpp"
+#include "sim/meter.hpp"
 #include "sim/random.hpp"
 
 #include <array>
@@ -123,6 +124,7 @@ protected:
                 read(probe->product);
             }
             if (next < actions.size()) {
+                Meter::current().queue_gate();
                 apply(actions[next]);
             }
         }

@@ -85,6 +85,7 @@ void Readout::sample(Engine& engine, std::int64_t shots, RandomStream& random, T
             }
         }
         counts.add(count_rows(std::move(keys)));
+        Meter::current().take_shots(std::min(shots, batch));
     }
 }
 

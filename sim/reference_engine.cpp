@@ -60,6 +60,8 @@ public:
         if (precision_ == Precision::single) {
             state_.round_to_single();
         }
+        Meter::current().begin_batch(1);
+        Meter::current().run_operations(1);
     }
 
     std::array<double, 2> weights(int qubit) override {

@@ -91,10 +91,9 @@ public:
     }
 
     /// Each thread calls this with an engine of its own. Returns the seconds that it spent reading results.
-    double walk_on(Engine& engine, std::function<void()> restart, Watch& watch) {
+    double walk_on(Engine& engine, std::function<void()> restart) {
         WalkOptions options = options_;
         options.restart = std::move(restart);
-        const auto shots = static_cast<double>(options.share.shots);
         double seconds = 0;
         try {
             walk(engine, start_, options, [&](Leaf& leaf) {
@@ -102,8 +101,8 @@ public:
                 const Stopwatch reading;
                 collector_.visit(engine, leaf);
                 seconds += reading.seconds();
-                finished_ += shots > 0 ? static_cast<double>(leaf.share.shots) / shots : leaf.share.probability;
-                watch.set_finished(std::min(finished_.load(), 1.0));
+                finished_ += weight_of(leaf.share, options.share);
+                Meter::current().reach(finished_);
             });
         } catch (...) {
             jobs_.abandoned = true;
@@ -201,25 +200,34 @@ Result run(DevicePool& devices, const Circuit& circuit, const RunOptions& option
         engine.restart();
         initial.load(machine);
     };
+    // A gradient goes back over the gates with a state of twice the size, and forwards again for each further
+    // observable.
+    const double rounds = tape ? 4 * static_cast<double>(options.observables.size()) : 1;
+    Meter& meter = Meter::current();
+    meter.begin_stage({analysis.expanded_gates, demand.entangled_qubits, options.shots}, 1 / rounds);
     Traversal traversal(start, collector,
                         {result.seed, collector.share(), options.max_branches, pool.tuning().max_copies}, threads);
     std::atomic<std::uint64_t> other_passes = 0;
     run_team(threads, [&](bool leads) {
         if (leads) {
-            result.seconds.sample = traversal.walk_on(engine, restart, watch);
+            result.seconds.sample = traversal.walk_on(engine, restart);
             return;
         }
-        Watch own_watch(options.cancellation, {});
+        const Watch own_watch(options.cancellation, {});
         const auto own = pool.start(demand).engine;
-        traversal.walk_on(*own, [&] { own->restart(); }, own_watch);
+        traversal.walk_on(*own, [&] { own->restart(); });
         other_passes += own->statistics().passes;
     });
 
     for (std::size_t i = 0; tape && i < options.observables.size(); ++i) {
+        const double before = 4 * static_cast<double>(i);
         if (i > 0) {
+            meter.begin_stage({analysis.expanded_gates}, (before + 1) / rounds);
             restart();
             tape->play(engine);
+            engine.finish();
         }
+        meter.begin_stage({analysis.expanded_gates}, (before + 4) / rounds);
         result.gradients.push_back(tape->differentiate(engine, options.observables[i]));
     }
 

@@ -79,7 +79,9 @@ State Simulator::simulate(const Circuit& circuit, const SimulateOptions& options
         sim::Watch watch(options.cancellation, options.progress);
         sim::require_same_work(ranks, circuit, options.parameters);
         sim::Path path(circuit, options.parameters, devices_->options().precision);
-        sim::Machine machine = devices_->start(sim::demand_of(circuit, circuits::analyze(circuit, options.parameters)));
+        const auto analysis = circuits::analyze(circuit, options.parameters);
+        sim::Machine machine = devices_->start(sim::demand_of(circuit, analysis));
+        sim::Meter::current().begin_stage({analysis.expanded_gates});
         watch.follow(*machine.engine);
         sim::follow(*machine.engine, path, sim::shared_seed(ranks, options.seed));
         watch.finish();
@@ -115,7 +117,9 @@ Operator Simulator::unitary_of(const Circuit& circuit, const SimulateOptions& op
         sim::require_same_work(devices_->options().ranks, circuit, options.parameters);
         const int width = circuit.num_qubits();
         circuits::Execution execution(circuit, {.bindings = options.parameters});
-        const sim::Demand demand = sim::demand_of(circuit, circuits::analyze(circuit, options.parameters));
+        const auto analysis = circuits::analyze(circuit, options.parameters);
+        const sim::Demand demand = sim::demand_of(circuit, analysis);
+        sim::Meter::current().begin_stage({analysis.expanded_gates});
         backends::require_host_memory(backends::state_bytes(2 * width, Precision::double_),
                                       fmt::format("the matrix of {} qubits", width));
         const sim::Machine machine = devices_->start({2 * width, 2 * width, demand.gates});
@@ -131,6 +135,7 @@ Operator Simulator::unitary_of(const Circuit& circuit, const SimulateOptions& op
             if (step != circuits::Step::gate) {
                 throw InputError("a circuit that measures midway or resets has no unitary");
             }
+            sim::Meter::current().queue_gate();
             engine.apply(sim::shifted(execution.action(), width));
         }
         Operator matrix = Operator::from_entries(sim::read_all(engine));

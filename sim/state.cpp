@@ -67,7 +67,9 @@ std::vector<bool> State::apply(const Circuit& circuit, const SimulateOptions& op
         sim::require_same_work(ranks, circuit, options.parameters);
         sim::Path path(circuit, options.parameters, precision());
         const auto engine = Access::lock(*this);
-        engine->reserve(circuits::analyze(circuit, options.parameters).entangled_qubits);
+        const auto analysis = circuits::analyze(circuit, options.parameters);
+        engine->reserve(analysis.entangled_qubits);
+        sim::Meter::current().begin_stage({analysis.expanded_gates});
         watch.follow(*engine);
         data_->lost = true;
         sim::follow(*engine, path, sim::shared_seed(ranks, options.seed));

@@ -51,7 +51,8 @@ std::vector<Result> sim::sweep(DevicePool& all_devices, const Circuit& circuit, 
         for (std::size_t row = 0; !failed && (row = next++) < rows.size();) {
             try {
                 if (leads) {
-                    watch.set_finished(static_cast<double>(row) / static_cast<double>(rows.size()));
+                    const double each = 1 / static_cast<double>(rows.size());
+                    watch.set_finished(each * static_cast<double>(row), each);
                 }
                 own.seed = seed + first_row + row;
                 own.parameters = rows[row];

@@ -1,10 +1,12 @@
 // Holds a simulation against the Eigen reference.
 #include <kronket/simulator.hpp>
 
+#include "circuits/program.hpp"
 #include "sim/amplitudes.hpp"
 #include "sim/branching/walk.hpp"
 #include "sim/distributed/together.hpp"
 #include "sim/reference_engine.hpp"
+#include "sim/rows.hpp"
 #include "sim/run.hpp"
 #include "sim/watch.hpp"
 
@@ -27,9 +29,45 @@ bool retrace(sim::Engine& engine, sim::Path& path, std::span<const std::size_t> 
     return true;
 }
 
-double distance(sim::Engine& a, sim::Engine& b) {
+/// The circuit with the `used` qubits first, so that the reference can do without the others.
+Circuit with_idle_qubits_last(const Circuit& circuit, std::span<const int> used) {
+    std::vector<int> places;
+    int next_used = 0;
+    int next_idle = static_cast<int>(used.size());
+    for (int qubit = 0; qubit < circuit.num_qubits(); ++qubit) {
+        places.push_back(std::ranges::binary_search(used, qubit) ? next_used++ : next_idle++);
+    }
+    return circuits::move_qubits(*circuits::Program::of(circuit), places).to_circuit();
+}
+
+/// Qubit j of the reference is `used[j]` of the engine, whose other qubits should be |0>.
+double distance(sim::Engine& engine, sim::Engine& reference, std::span<const int> used) {
     double sum = 0;
-    sim::for_each_pair(a, b, [&](Complex x, Complex y) { sum += std::norm(x - y); });
+    if (std::ssize(used) == engine.num_qubits()) {
+        sim::for_each_pair(engine, reference, [&](Complex x, Complex y) { sum += std::norm(x - y); });
+        return std::sqrt(sum);
+    }
+    const std::size_t words = sim::words_for(used.empty() ? 0 : used.back() + 1);
+    const std::size_t most_rows = std::max<std::size_t>(1, (1 << 18) / words);
+    sim::for_each_stretch(reference, reference.num_qubits(), [&](std::uint64_t first, std::span<const Complex> rest) {
+        while (!rest.empty()) {
+            const std::size_t rows = std::min(rest.size(), most_rows);
+            sim::BitRows indices{words, std::vector<std::uint64_t>(rows * words)};
+            for (std::size_t row = 0; row < rows; ++row) {
+                for (const int position : Bits(first + row)) {
+                    sim::flip_bit(sim::row_at(indices, row), used[position]);
+                }
+            }
+            for (const Complex amplitude : engine.amplitudes(indices)) {
+                sum += std::norm(amplitude - rest.front());
+                rest = rest.subspan(1);
+            }
+            first += rows;
+        }
+    });
+    for (int qubit = 0; qubit < engine.num_qubits(); ++qubit) {
+        sum += std::ranges::binary_search(used, qubit) ? 0 : engine.weights(qubit)[1];
+    }
     return std::sqrt(sum);
 }
 
@@ -42,20 +80,27 @@ Validation Simulator::validate(const Circuit& circuit, const SimulateOptions& op
         sim::require_same_work(ranks, circuit, options.parameters);
         const Precision precision = devices_->options().precision;
         sim::Path path(circuit, options.parameters, precision);
-        sim::Path reference_path(circuit, options.parameters, Precision::double_);
-        const sim::Demand demand = sim::demand_of(circuit, circuits::analyze(circuit, options.parameters));
+        const auto analysis = circuits::analyze(circuit, options.parameters);
+        const std::vector<int>& used = analysis.used_qubits;
+        const int width = static_cast<int>(used.size());
+        sim::Path reference_path(width == circuit.num_qubits() ? circuit : with_idle_qubits_last(circuit, used),
+                                 options.parameters, Precision::double_);
         // The reference fills its memory at once, so the device's check sees what is really left.
-        const auto reference = sim::make_reference_engine(circuit.num_qubits(), sim::Watch::poll);
-        const sim::Machine machine = devices_->start(demand);
+        const auto reference = sim::make_reference_engine(width, sim::Watch::poll);
+        const sim::Machine machine = devices_->start(sim::demand_of(circuit, analysis));
         watch.follow(*machine.engine);
 
         Validation validation{.tolerance = precision == Precision::single ? 1e-4 : 1e-10,
                               .device = machine.device,
                               .seed = sim::shared_seed(ranks, options.seed)};
+        constexpr double share_of_the_device = 0.02; // The reference is that much slower.
+        sim::Meter::current().begin_stage({analysis.expanded_gates}, share_of_the_device);
         const auto outcomes = sim::follow(*machine.engine, path, validation.seed);
+        sim::Meter::current().begin_stage({analysis.expanded_gates});
         // After an outcome that the reference holds impossible, the two states are orthogonal.
-        validation.distance =
-            retrace(*reference, reference_path, outcomes) ? distance(*machine.engine, *reference) : std::numbers::sqrt2;
+        validation.distance = retrace(*reference, reference_path, outcomes)
+                                  ? distance(*machine.engine, *reference, used)
+                                  : std::numbers::sqrt2;
         watch.finish();
         return validation;
     });

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "sim/engine.hpp"
+#include "sim/meter.hpp"
 
 #include <kronket/progress.hpp>
 
@@ -22,6 +23,8 @@ private:
 /// keeps its engine from one call to the next.
 class Watch {
 public:
+    static inline std::atomic<double> seconds_between_reports = 0.1; ///< Only tests change it.
+
     /// @throws Cancelled if the token already is.
     Watch(const CancellationToken& cancellation, ProgressCallback callback);
     Watch(const Watch&) = delete;
@@ -34,13 +37,16 @@ public:
 
     /// Counts the passes of `engine`, which must outlive the last poll.
     void follow(const Engine& engine);
-    void set_finished(double share) { progress_.finished = share; }
+
+    /// So much is done, and the watch that opens next inside this one follows `next_share` more.
+    void set_finished(double share, double next_share = 0);
 
     /// The last report.
     void finish();
 
 private:
-    void report();
+    [[nodiscard]] double estimate(double inner) const;
+    void report(double finished);
 
     CancellationToken cancellation_;
     ProgressCallback callback_;
@@ -48,6 +54,9 @@ private:
     const Engine* engine_ = nullptr;
     std::uint64_t earlier_passes_ = 0;
     Stopwatch stopwatch_;
+    Meter meter_;
+    double finished_ = 0;
+    double next_share_ = 0;
     Progress progress_;
 };
 

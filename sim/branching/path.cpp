@@ -46,6 +46,7 @@ Path::Path(const Circuit& circuit, const Bindings& parameters, Precision precisi
 
 bool Path::advance(Engine& engine, bool alone) {
     auto* const density = dynamic_cast<DensityEngine*>(&engine);
+    Meter& meter = Meter::current();
     for (unsigned steps = 0;; ++steps) {
         constexpr unsigned steps_between_polls = 1024;
         if (steps % steps_between_polls == 0) {
@@ -69,6 +70,7 @@ bool Path::advance(Engine& engine, bool alone) {
 
         switch (const Step step = execution_.next()) {
         case Step::gate:
+            meter.queue_gate();
             engine.apply(execution_.action());
             [[fallthrough]];
         case Step::enter:

@@ -167,11 +167,13 @@ private:
             forks_.pop_back();
         }
         take(route_.back());
+        Meter::current().set_weight(weight_of(current_.share, options_.share));
         return !starts_a_job || claim_job();
     }
 
     /// A replay repeats the very calls that led there the first time, since every draw comes out the same.
     void return_to_last_fork() {
+        Meter::current().set_weight(0);
         const auto saved =
             std::find_if(forks_.rbegin(), forks_.rend(), [](const Fork& fork) { return fork.copy != nullptr; });
         std::size_t depth = 0;

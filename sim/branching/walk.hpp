@@ -16,6 +16,11 @@ struct Share {
     bool followed = false;  ///< The one branch whose amplitudes are reported.
 };
 
+/// How much of the `whole` run a branch is: by its shots, or without any, by its probability.
+[[nodiscard]] inline double weight_of(const Share& part, const Share& whole) {
+    return whole.shots > 0 ? static_cast<double>(part.shots) / static_cast<double>(whole.shots) : part.probability;
+}
+
 /// Shares one walk between threads. Each walks all the branches with more shots than `most_shots`. Their ends, and
 /// the smaller branches that leave them, are jobs, and each is done by the first thread to reach it.
 struct Jobs {

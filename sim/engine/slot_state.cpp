@@ -4,6 +4,7 @@
 #include "sim/distributed/split_storage.hpp"
 #include "sim/engine/binder.hpp"
 #include "sim/engine/fusion.hpp"
+#include "sim/meter.hpp"
 
 #include <kronket/error.hpp>
 
@@ -53,6 +54,7 @@ void SlotState::run(OperationQueue::Batch batch) {
         fuse_pairs(batch.operations);
         return std::span(batch.operations);
     });
+    Meter::current().begin_batch(operations.size());
     if (context_->rank_qubits > 0) {
         run_in_rounds(operations);
     } else {
@@ -156,15 +158,20 @@ void SlotState::run_passes(std::span<const Operation> operations) {
     Binder binder(operations, scale_);
     while (!planner.done()) {
         context_->poll();
+        std::size_t tasks = 0;
         const backends::Pass* pass = timed(context_->plan_seconds, [&] {
             const PlannedPass planned = planner.next();
             layout_ = planned.after;
+            for (const PlannedStage& stage : planned.stages) {
+                tasks += stage.tasks.size();
+            }
             return &binder.bind(planned, planner.done());
         });
         ++context_->passes;
         if (!context_->plan_only) {
             storage_->run(*pass);
         }
+        Meter::current().run_operations(tasks);
     }
     if (!binder.readings().empty()) {
         std::vector<double> sums(binder.readings().size());
@@ -186,6 +193,7 @@ void SlotState::run_wide(backends::WideGate gate) {
     if (!context_->plan_only) {
         storage().apply(gate, layout_.width());
     }
+    Meter::current().run_operations(1);
 }
 
 void SlotState::require_memory(int width, double headroom) const {

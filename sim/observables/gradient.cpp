@@ -63,6 +63,7 @@ GradientTape::GradientTape(const Circuit& circuit, const Bindings& parameters)
 
 void GradientTape::play(Engine& engine) const {
     for (const Entry& entry : entries_) {
+        Meter::current().queue_gate();
         engine.apply(entry.action);
     }
 }

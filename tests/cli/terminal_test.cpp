@@ -67,6 +67,7 @@ TEST_CASE_FIXTURE(Shell, "a long run shows a bar on a terminal's standard error,
     const std::string long_run = "timeout --foreground --signal INT 3 kronket run examples/bell.qasm --shots 1e15";
     const std::string shown = on_terminal(long_run + " >out");
     CHECK(has(shown, "░  0%  "));
+    CHECK(has(shown, " left"));
     CHECK(has(shown, "\r\x1b[K"));
     CHECK(read("out").empty());
     CHECK(on_terminal(long_run + " 2>err").empty());

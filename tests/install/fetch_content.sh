@@ -16,7 +16,7 @@ git --git-dir=kronket.git --work-tree="$source" -c user.name=test -c user.email=
     commit --quiet --message=Kronket
 
 cmake -S consumer -B fetched -G Ninja -DKRONKET_REPOSITORY="file://$scratch/kronket.git" -DCMAKE_BUILD_TYPE=None \
-    -DCMAKE_UNITY_BUILD=ON -DKRONKET_CUDA=OFF -DKRONKET_OPENCL=OFF -DCMAKE_EXPORT_COMPILE_COMMANDS=ON
+    -DCMAKE_UNITY_BUILD=ON -DKRONKET_CUDA=OFF -DKRONKET_OPENCL=OFF -DKRONKET_MPI=OFF -DCMAKE_EXPORT_COMPILE_COMMANDS=ON
 cmake --build fetched --parallel "$(nproc)"
 fetched/consumer | grep -x cpu
 

@@ -85,6 +85,22 @@ TEST_CASE("validate holds both sides to the same outcomes") {
     }
 }
 
+TEST_CASE("validate needs no memory for idle qubits") {
+    Circuit circuit(127, 1);
+    circuit.append(random_circuit(6, 40, 1), {126, 3, 64, 70, 0, 99}).barrier().ry(1, 50).measure(64, 0);
+    circuit.when({0}, 1, [](Circuit& body) { body.h(64).swap(3, 110); });
+    for (const auto& target : plain_targets()) {
+        INFO(target.name);
+        const Validation validation = simulator(target).validate(circuit, {.seed = 1});
+        CHECK(validation.passed());
+        CHECK((validation.distance > 1e-9) == (target.precision == Precision::single));
+    }
+    CHECK(Simulator().validate(Circuit(100).gphase(1)).passed());
+    CHECK(Simulator()
+              .validate(qasm::parse("qubit[90] q; for int i in [1:3] { h q[20 * i]; cx q[20 * i], q[i]; } end;"))
+              .passed());
+}
+
 TEST_CASE("the reference in single precision rounds as single precision does") {
     const double error = Simulator({Backend::eigen, Precision::single}).validate(random_circuit(5, 50, 1)).distance;
     CHECK(error > 1e-9);

@@ -37,7 +37,7 @@ private:
 struct Progress {
     double seconds = 0;       ///< Since the call began.
     std::uint64_t passes = 0; ///< Over the state, so far. Simulator::inspect() tells how many one branch takes.
-    double finished = 0;      ///< The share of the shots, or of a sweep's rows, that is done.
+    double finished = 0;      ///< An estimate of the share that is done. It never falls, and is 1 only at the end.
 };
 
 /// Called on the thread that started the work: at the start, about ten times a second, and at the end.
