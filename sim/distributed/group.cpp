@@ -19,6 +19,21 @@ std::uint64_t topic_of(Meeting meeting, std::uint64_t size = 0, std::uint64_t de
     return mixed(mixed(mixed(0, static_cast<std::uint64_t>(meeting)), size), detail);
 }
 
+/// What the ranks so far have said at a roll call.
+struct Answer {
+    // The topics are all the same if no bit is both set on some rank and clear on another.
+    std::uint64_t set_bits = 0;
+    std::uint64_t clear_bits = 0;
+    std::uint64_t failures = 0;
+    std::array<double, 13> sums{}; ///< A short sum rides along, which halves the wait at a measurement.
+
+    Answer operator+(const Answer& other) const {
+        Answer both{set_bits | other.set_bits, clear_bits | other.clear_bits, failures + other.failures};
+        std::ranges::transform(sums, other.sums, both.sums.begin(), std::plus());
+        return both;
+    }
+};
+
 /// Carries a failure that every rank has heard of to the together() that is to throw it.
 struct Stopped : Error {
     template <typename Cause>
@@ -129,6 +144,10 @@ void Group::meet(std::uint64_t topic) {
 }
 
 void Group::sum(std::span<double> values, std::uint64_t topic) {
+    if (values.size() <= Answer().sums.size()) {
+        call_roll(topic_of(Meeting::sum, values.size(), topic), {}, values);
+        return;
+    }
     std::vector<double> others(values.size()); // Before the roll call, where a failure to allocate is heard.
     meet(topic_of(Meeting::sum, values.size(), topic));
     combine<double>(values, others, std::plus());
@@ -159,16 +178,17 @@ void Group::depart() noexcept {
     }
 }
 
-void Group::call_roll(std::uint64_t topic, const std::string& failure) {
+void Group::call_roll(std::uint64_t topic, const std::string& failure, std::span<double> few_to_sum) {
     require_rank_count(size());
     if (departure_) {
         std::rethrow_exception(departure_);
     }
-    // The topics are all the same if no bit is both set on some rank and clear on another.
-    std::array<std::uint64_t, 3> answers = {topic, ~topic, failure.empty() ? 0U : 1U};
-    auto others = answers;
-    combine<std::uint64_t>(answers, others, std::bit_or());
-    if (answers[2] != 0) {
+    Answer answer{topic, ~topic, failure.empty() ? 0U : 1U};
+    Answer other;
+    std::ranges::copy(few_to_sum, answer.sums.begin());
+    combine<Answer>({&answer, 1}, {&other, 1}, std::plus());
+    std::copy_n(answer.sums.begin(), few_to_sum.size(), few_to_sum.begin());
+    if (answer.failures != 0) {
         const auto failures = gather_unannounced(failure);
         if (std::ranges::any_of(
                 failures, [](const std::string& one) { return !one.empty() && fault_of(one) == Fault::departed; })) {
@@ -176,7 +196,7 @@ void Group::call_roll(std::uint64_t topic, const std::string& failure) {
         }
         throw first_of(failures);
     }
-    if ((answers[0] & answers[1]) != 0) {
+    if ((answer.set_bits & answer.clear_bits) != 0) {
         throw Stopped(InputError("the ranks are out of step: each must make the same calls, with the same arguments"));
     }
 }

@@ -52,7 +52,7 @@ public:
     void depart() noexcept;
 
 private:
-    void call_roll(std::uint64_t topic, const std::string& failure);
+    void call_roll(std::uint64_t topic, const std::string& failure, std::span<double> few_to_sum = {});
     void swap(int partner, std::span<const std::byte> out, std::span<std::byte> in);
     [[nodiscard]] std::vector<std::string> gather_unannounced(const std::string& own);
 
