@@ -38,7 +38,7 @@ DevicePool::DevicePool(const SimulatorOptions& options, Tuning tuning)
 
 Machine DevicePool::start(const Demand& demand) {
     if (options_.ranks.size() > 1) {
-        return start_split(*this, demand);
+        return start_split(*this, demand, plans_);
     }
     if (options_.backend != Backend::automatic) {
         return start_on(options_.backend, options_.device, demand);

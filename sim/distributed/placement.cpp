@@ -83,14 +83,15 @@ void require_alike(Group& group, const backends::Device& device, Precision preci
     }
 }
 
-Machine start_placed(const Placement& placement, const Ranks& ranks, const Demand& demand) {
+Machine start_placed(const Placement& placement, const Ranks& ranks, const Demand& demand,
+                     const std::shared_ptr<PlanCache>& plans) {
     if (placement.options.backend == Backend::eigen) {
         throw ResourceError("the eigen back end cannot split a state; use another, or --split shots");
     }
     const Precision precision = placement.options.precision;
     const int qubits = rank_qubits(ranks.size());
     const auto device = open_split(placement, ranks);
-    Machine machine{make_pass_engine(device, precision, demand.num_qubits, Watch::poll, qubits), device->info(),
+    Machine machine{make_pass_engine(device, precision, demand.num_qubits, Watch::poll, qubits, plans), device->info(),
                     precision, ranks};
     machine.engine->reserve(demand.entangled_qubits);
     require_alike(device->group(), *device, precision, std::max(demand.entangled_qubits - qubits, 0));
@@ -134,7 +135,8 @@ std::vector<Placement> place(const DevicePool& devices, const Demand& demand) {
         add(asked.backend, backends::describe_backend(asked.backend).devices);
         return placements;
     }
-    if (on_all_ranks(worth_a_gpu(demand.entangled_qubits, demand.gates, asked.precision, threads))) {
+    const double gates = static_cast<double>(demand.gates) * demand.repeats;
+    if (on_all_ranks(worth_a_gpu(demand.entangled_qubits, gates, asked.precision, threads))) {
         for (const Backend backend : {Backend::cuda, Backend::opencl}) {
             const auto gpus =
                 suitable_gpus(backends::describe_backend(backend), demand.entangled_qubits, asked.precision);
@@ -148,19 +150,19 @@ std::vector<Placement> place(const DevicePool& devices, const Demand& demand) {
     return placements;
 }
 
-Machine start_split(const DevicePool& devices, const Demand& demand) {
+Machine start_split(const DevicePool& devices, const Demand& demand, const std::shared_ptr<PlanCache>& plans) {
     const Ranks& ranks = devices.options().ranks;
     Demand slice = demand;
     slice.entangled_qubits -= rank_qubits(ranks.size());
     const std::vector<Placement> placements = place(devices, slice);
     for (const Placement& placement : std::span(placements).first(placements.size() - 1)) {
         try {
-            return together(ranks, [&] { return start_placed(placement, ranks, demand); });
+            return together(ranks, [&] { return start_placed(placement, ranks, demand, plans); });
         } catch (const ResourceError&) {
             continue; // Other programs, or other ranks, hold a GPU's memory.
         }
     }
-    return start_placed(placements.back(), ranks, demand);
+    return start_placed(placements.back(), ranks, demand, plans);
 }
 
 } // namespace kronket::sim

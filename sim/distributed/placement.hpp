@@ -19,6 +19,7 @@ struct Placement {
 [[nodiscard]] std::vector<Placement> place(const DevicePool& devices, const Demand& demand);
 
 /// As DevicePool::start(), with the state split between the pool's ranks. Every rank calls this.
-[[nodiscard]] Machine start_split(const DevicePool& devices, const Demand& demand);
+[[nodiscard]] Machine start_split(const DevicePool& devices, const Demand& demand,
+                                  const std::shared_ptr<PlanCache>& plans);
 
 } // namespace kronket::sim

@@ -124,7 +124,8 @@ Result run_on_ranks(DevicePool& devices, const Circuit& circuit, const RunOption
     return together(ranks, [&] {
         const RunOptions agreed = agreed_options(ranks, circuit, options, {});
         const auto analysis = circuits::analyze(circuit, options.parameters);
-        const Demand demand = demand_of(circuit, analysis, options);
+        Demand demand = demand_of(circuit, analysis, options);
+        demand.repeats = has_trajectories(options) ? static_cast<double>(options.shots) / ranks.size() : 1;
         // Shots are work in themselves if each takes its own path, or if drawing them costs more than the state does.
         const bool many = ((analysis.measures_midway || has_trajectories(options)) && options.shots >= ranks.size()) ||
                           static_cast<double>(options.shots) >= std::ldexp(1.0, demand.entangled_qubits - 3);
@@ -142,7 +143,8 @@ std::vector<Result> sweep_on_ranks(DevicePool& devices, const Circuit& circuit, 
     const Ranks& ranks = devices.options().ranks;
     return together(ranks, [&] {
         const RunOptions agreed = agreed_options(ranks, circuit, options, rows);
-        const Demand demand = demand_of(circuit, circuits::analyze(circuit, options.parameters), options);
+        Demand demand = demand_of(circuit, circuits::analyze(circuit, options.parameters), options);
+        demand.repeats = static_cast<double>(rows.size()) / ranks.size();
         const auto own = own_devices(devices, demand, agreed, std::ssize(rows) >= ranks.size());
         std::vector<Result> results;
         if (own) {

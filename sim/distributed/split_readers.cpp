@@ -9,6 +9,10 @@
 namespace kronket::sim {
 
 void SplitStorage::gather(std::span<const std::uint64_t> indices, std::span<Complex> amplitudes) {
+    if (is_whole()) {
+        slice_->gather(indices, amplitudes);
+        return;
+    }
     const auto is_own = [&](std::uint64_t index) { return (index & rank_bits_) == own_bits_; };
     std::vector<std::uint64_t> own;
     std::uint64_t topic = history_;
@@ -32,6 +36,10 @@ void SplitStorage::export_to(void* /*buffer*/, std::span<const int> /*positions*
 
 // The rank's bits are an outcome's highest, so a rank adds to one run of outcomes.
 void SplitStorage::weights(int width, Mask kept, std::uint64_t first, std::span<double> sums) {
+    if (is_whole()) {
+        slice_->weights(width, kept, first, sums);
+        return;
+    }
     const Mask inside = kept & ~rank_bits_;
     const std::uint64_t start = extract(own_bits_, kept);
     const std::uint64_t from = std::max(first, start);
@@ -44,6 +52,10 @@ void SplitStorage::weights(int width, Mask kept, std::uint64_t first, std::span<
 }
 
 void SplitStorage::locate(int block_qubits, std::span<const backends::Draw> draws, std::span<std::uint64_t> indices) {
+    if (is_whole()) {
+        slice_->locate(block_qubits, draws, indices);
+        return;
+    }
     const auto range = std::ranges::equal_range(
         draws, group().rank(), {}, [&](const backends::Draw& draw) { return rank_of(draw.block << block_qubits); });
     std::vector<backends::Draw> own(range.begin(), range.end());
@@ -59,9 +71,25 @@ void SplitStorage::locate(int block_qubits, std::span<const backends::Draw> draw
     group().overlay(std::as_writable_bytes(indices), history_);
 }
 
+void SplitStorage::collect(std::span<double> sums) {
+    slice_->collect(sums);
+    if (!is_whole()) {
+        const std::size_t first = negated_.size() - sums.size();
+        for (std::size_t index = 0; index < sums.size(); ++index) {
+            sums[index] *= is_copy() ? 0 : (negated_[first + index] ? -1 : 1);
+        }
+        group().sum(sums, history_);
+    }
+    negated_.clear();
+}
+
 // Where the flip changes the rank, partners trade halves of their slices so that each pair of amplitudes lies on one
 // rank, and trade them back afterwards. The `pivot` bit of the slice then tells whose an amplitude was.
 void SplitStorage::correlate(int width, Mask flip, std::span<const Mask> signs, std::span<Complex> sums) {
+    if (is_whole()) {
+        slice_->correlate(width, flip, signs, sums);
+        return;
+    }
     const Mask crossing = flip & rank_bits_;
     const Mask pivot = crossing != 0 ? bit(width - 1) : 0;
     // If the flip leaves the pivot alone, the halves of a pair of ranks are both wanted under their old pivot.

@@ -47,16 +47,6 @@ void SplitStorage::run(const backends::Pass& pass) {
     slice_->run(settled_);
 }
 
-void SplitStorage::collect(std::span<double> sums) {
-    slice_->collect(sums);
-    const std::size_t first = negated_.size() - sums.size();
-    for (std::size_t index = 0; index < sums.size(); ++index) {
-        sums[index] *= is_copy() ? 0 : (negated_[first + index] ? -1 : 1);
-    }
-    negated_.clear();
-    group().sum(sums, history_);
-}
-
 // Adds what is left of `op` once the rank's bits have their values.
 void SplitStorage::settle(const backends::Pass& pass, backends::Op op) {
     using Kind = backends::Op::Kind;

@@ -45,7 +45,10 @@ private:
     /// Whether the part of `condition` on the rank's bits holds here.
     [[nodiscard]] bool allows(Condition condition) const { return condition.within(rank_bits_).holds(own_bits_); }
 
-    /// Of ranks with the same slice, only the first reads it.
+    /// Each rank holds the whole state, so it can read it without waiting for the others.
+    [[nodiscard]] bool is_whole() const { return occupied_ == 0; }
+
+    /// Otherwise, of ranks with the same slice, only the first reads it.
     [[nodiscard]] bool is_copy() const { return (group().rank() & ~occupied_) != 0; }
 
     void settle(const backends::Pass& pass, backends::Op op);
