@@ -53,7 +53,7 @@ TEST_CASE("two ranks that share a GPU agree with Eigen") {
 TEST_CASE("rank 0 reads standard input, and alone prints and writes") {
     const Shell shell;
     shell.write("c.qasm", layers(12, 4));
-    const std::string run = "kronket run - --expect 'X0 Y11' --save-state ";
+    const std::string run = "kronket run - --expect 'Z0 + Z3 Z11' --save-state ";
     const Json whole = shell.json("<c.qasm " + run + "whole.npy");
     const Json split = shell.json("<c.qasm " + on(4, run + "split.npy --plot p.svg --distributed --split state"));
     CHECK(split["ranks"] == 4);
