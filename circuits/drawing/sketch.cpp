@@ -26,7 +26,8 @@ void Sketch::add(Element element, std::span<const int> reach) {
         if (mark.symbol == Mark::Symbol::port) {
             element.box.include({mark.wire, mark.wire});
         }
-        if (mark.symbol != Mark::Symbol::barrier) {
+        // A barrier uses no qubit, but thousands of very wide ones would fill the memory.
+        if (mark.symbol != Mark::Symbol::barrier || std::ssize(element.marks) > options_.max_qubits) {
             qubits.push_back(mark.wire);
         }
     }

@@ -103,6 +103,7 @@ TEST_CASE("a huge circuit is cut, and the diagram says what it left out") {
     CHECK(has(draw_svg(qasm3("qubit[100000] q; h q;"), {.max_qubits = 40}), "at the bound of 40 qubits"));
     CHECK(drawn(Circuit(100000).barrier().cx(99999, 5).barrier({7})) ==
           "\n    q[5] ─░─⊕─\n          ░ │\nq[99999] ─░─●─\n\nLeft out: 99998 qubits on which nothing acts.\n");
+    CHECK(has(draw_text(qasm3("qubit[100000] a; qubit b; for int i in [1:9999] { barrier a; }")), "Cut short"));
     CHECK(has(draw_text(Circuit()), "no qubits"));
 }
 
