@@ -69,7 +69,7 @@ def time(options: argparse.Namespace) -> None:
 
 def memory(options: argparse.Namespace) -> None:
     """Of a run that exchanges, samples, and reads a product that flips every qubit."""
-    for qubits in range(options.qubits - 4, options.qubits + 1, 2):
+    for qubits in range(options.qubits - 2, options.qubits + 1):
         qasm = qasm_of("adder", qubits)
         slice_bytes = kronket(options, qasm, "info", "--ranks", str(options.ranks))[0]["memory_bytes_per_rank"]
         _, peak = kronket(options, qasm, "run", "--backend", "cpu", "--expect", "X" * qubits, ranks=options.ranks)

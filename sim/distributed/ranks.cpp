@@ -79,7 +79,7 @@ int Ranks::size() const {
 }
 
 std::string Ranks::broadcast(const std::string& text) const {
-    return group_ ? std::move(group_->gather(rank() == 0 ? text : "").front()) : text;
+    return group_ ? group_->gather(rank() == 0 ? text : "").front() : text;
 }
 
 void Ranks::together(const std::function<void()>& work) const {

@@ -49,8 +49,8 @@ std::unique_ptr<DevicePool> own_devices(const DevicePool& devices, const Demand&
     const SimulatorOptions& asked = devices.options();
     Access::group(asked.ranks)->meet(static_cast<std::uint64_t>(asked.split));
     const bool forced = asked.split == Split::shots || asked.backend == Backend::eigen;
-    if (asked.split == Split::state || !(forced || many || demand.entangled_qubits <= narrow_qubits) ||
-        !all_can_read_initial_state(asked.ranks, options)) {
+    const bool suits = forced || many || demand.entangled_qubits <= narrow_qubits;
+    if (asked.split == Split::state || !suits || !all_can_read_initial_state(asked.ranks, options)) {
         return nullptr;
     }
     const double needed = backends::state_bytes(demand.entangled_qubits, asked.precision);

@@ -6,6 +6,7 @@
 #include "tests/sim/support.hpp"
 #include "tests/support/scratch.hpp"
 
+#include <fmt/format.h>
 #include <random>
 
 namespace kronket::test {
@@ -35,8 +36,7 @@ std::vector<PauliSum> random_products(int qubits, std::uint64_t seed) {
         products.push_back(PauliSum::parse(letters));
     }
     for (int qubit = 0; qubit < qubits; ++qubit) {
-        const std::string name = std::to_string(qubit);
-        products.push_back(PauliSum::parse("X" + name + " + 2 Y" + name + " + 4 Z" + name));
+        products.push_back(PauliSum::parse(fmt::format("X{0} + 2 Y{0} + 4 Z{0}", qubit)));
     }
     return products;
 }
@@ -181,7 +181,8 @@ TEST_CASE("a split state is loaded and saved through rank 0") {
             simulator.run(more, {.initial_state = path("in.npy"), .save_state = path("out.npy")});
             simulator.load_state(path("out.npy")).save(path("again.npy"));
         });
-        CHECK(distance(eigen().load_state(folder.path("out.npy")).to_vector(), reference(circuit.append(more))) < 1e-12);
+        CHECK(distance(eigen().load_state(folder.path("out.npy")).to_vector(), reference(circuit.append(more))) <
+              1e-12);
         CHECK(folder.read("again.npy") == folder.read("out.npy"));
     }
 }
