@@ -31,11 +31,11 @@ bool retrace(sim::Engine& engine, sim::Path& path, std::span<const std::size_t> 
 
 /// The circuit with the `used` qubits first, so that the reference can do without the others.
 Circuit with_idle_qubits_last(const Circuit& circuit, std::span<const int> used) {
-    std::vector<int> places;
+    std::vector<int> places(circuit.num_qubits());
     int next_used = 0;
     int next_idle = static_cast<int>(used.size());
     for (int qubit = 0; qubit < circuit.num_qubits(); ++qubit) {
-        places.push_back(std::ranges::binary_search(used, qubit) ? next_used++ : next_idle++);
+        places[qubit] = std::ranges::binary_search(used, qubit) ? next_used++ : next_idle++;
     }
     return circuits::move_qubits(*circuits::Program::of(circuit), places).to_circuit();
 }
