@@ -142,38 +142,60 @@ private:
         } while (subset != 0);
     }
 
+    /// The real or imaginary part of a sum of conj(other) own. Its two products stay apart, to keep more in flight.
+    template <bool imaginary>
+    struct Correlation {
+        Amplitudes parts;
+
+        HWY_INLINE void add(const Real* at_own, const Real* at_other) {
+            const Amplitudes own = S::load(at_own);
+            const Amplitudes other = S::load(at_other);
+            parts.real = hn::MulAdd(other.real, imaginary ? own.imag : own.real, parts.real);
+            parts.imag = hn::MulAdd(other.imag, imaginary ? own.real : own.imag, parts.imag);
+        }
+
+        [[nodiscard]] HWY_INLINE Vector times(Real factor) const {
+            const Vector sum = imaginary ? hn::Sub(parts.real, parts.imag) : hn::Add(parts.real, parts.imag);
+            return hn::Mul(sum, hn::Set(typename S::Tag(), factor));
+        }
+    };
+
+    /// Takes four pairs at a time, told apart by two bits. As in parity(), the `pairing` bit evens out the sign.
     template <bool imaginary>
     double correlate(const Instruction& instruction, const Real* lane_factors) const {
-        const typename S::Tag tag;
         const std::uint32_t* const offsets = offsets_;
         const Real* const piece = piece_;
         const std::uint32_t flips = instruction.flips;
-        // The two products stay apart, so that four sums are in flight.
-        const auto add_pair = [=](std::uint32_t place, Amplitudes& sums) HWY_ATTR {
-            const Amplitudes own = S::load(piece + offsets[place]);
-            const Amplitudes other = S::load(piece + offsets[place ^ flips]);
-            sums.real = hn::MulAdd(other.real, imaginary ? own.imag : own.real, sums.real);
-            sums.imag = hn::MulAdd(other.imag, imaginary ? own.real : own.imag, sums.imag);
-        };
-        const auto total = [](const Amplitudes& sums) HWY_ATTR {
-            return imaginary ? hn::Sub(sums.real, sums.imag) : hn::Add(sums.real, sums.imag);
-        };
-        // As in parity(), one bit pairs the places; if it counts, the second of each pair has the opposite sign.
         const std::uint32_t counted = instruction.selector & instruction.free;
         const std::uint32_t candidates = counted != 0 ? counted : instruction.free;
         const std::uint32_t pairing = candidates & -candidates;
-        const std::uint32_t free = instruction.free & ~pairing;
-        Amplitudes first = S::splat(0, 0);
-        Amplitudes second = S::splat(0, 0);
+        const std::uint32_t rest = instruction.free & ~pairing;
+        const std::uint32_t doubling = rest & -rest;
+        const std::uint32_t free = rest & ~doubling;
+        const std::ptrdiff_t own_step = offsets[doubling];
+        const std::ptrdiff_t other_step = (flips & doubling) != 0 ? -own_step : own_step;
+
+        const Correlation<imaginary> zero = {S::splat(0, 0)};
+        std::array<Correlation<imaginary>, 4> sums = {zero, zero, zero, zero};
         std::uint32_t subset = 0;
         do {
-            const std::uint32_t place = subset | (hwy::PopCount(subset & counted) % 2 != 0 ? pairing : 0);
-            add_pair(place, first);
-            add_pair(place ^ pairing, second);
+            const std::uint32_t even = subset | (hwy::PopCount(subset & counted) % 2 != 0 ? pairing : 0);
+#pragma GCC unroll 2
+            for (std::size_t half = 0; half < 2; ++half) {
+                const std::uint32_t place = half == 0 ? even : even ^ pairing;
+                const Real* const own = piece + offsets[place];
+                const Real* const other = piece + offsets[place ^ flips];
+                sums[half].add(own, other);
+                sums[2 + half].add(own + own_step, other + other_step);
+            }
             subset = (subset - free) & free;
         } while (subset != 0);
-        const Vector both = hn::MulAdd(hn::Set(tag, counted != 0 ? -1 : 1), total(second), total(first));
-        const double sum = hn::GetLane(hn::SumOfLanes(tag, hn::Mul(both, S::load_real(lane_factors))));
+
+        const Real paired = counted != 0 ? -1 : 1;
+        const Real doubled = doubling == 0 ? 0 : ((counted & doubling) != 0 ? -1 : 1);
+        const Vector total = hn::Add(hn::Add(sums[0].times(1), sums[1].times(paired)),
+                                     hn::Add(sums[2].times(doubled), sums[3].times(paired * doubled)));
+        const double sum = hn::GetLane(hn::SumOfLanes(typename S::Tag(), hn::Mul(total, S::load_real(lane_factors))));
         return odd_parity(index_ & instruction.outer.mask) ? -sum : sum;
     }
 

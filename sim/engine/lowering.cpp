@@ -113,10 +113,10 @@ void Lowering::apply(const Action& action) {
     }
 }
 
-// Any stage can hold two flips. With more, all but the last Pauli are turned into Z, which costs nothing if the next
+// With too many flips, all but the last Pauli are turned into Z, which costs nothing if the next
 // gate is the rotation about that very product.
-void Lowering::read(const PauliProduct& product, std::size_t result) {
-    if (Operation reading = reading_of(product, map_, result); count_bits(reading.targets) <= 2) {
+void Lowering::read(const PauliProduct& product, std::size_t result, int widest) {
+    if (Operation reading = reading_of(product, map_, result); count_bits(reading.targets) <= widest) {
         queue_.push(std::move(reading));
         return;
     }

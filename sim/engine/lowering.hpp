@@ -32,8 +32,8 @@ public:
     /// @throws ResourceError if more than max_slots qubits become entangled.
     void apply(const Action& action);
 
-    /// Reads a product between two gates. Everything in the queue must be unitary.
-    void read(const PauliProduct& product, std::size_t result);
+    /// Reads a product between two gates, with at most `widest` targets. Everything in the queue must be unitary.
+    void read(const PauliProduct& product, std::size_t result, int widest);
 
     /// Projects `qubit` on `outcome` and scales by `factor`. The qubit gives up its slot.
     void collapse(int qubit, bool outcome, double factor);

@@ -56,9 +56,11 @@ public:
 
     std::vector<double> expectations_along(std::span<const Action> actions, std::span<const Probe> probes) override {
         flush(); // What waits may not be unitary.
+        // Three flips are a pair and the qubit that tells the halves of a gradient's state apart.
+        const int widest = std::min(3, state_.widest_reading());
         std::size_t count = 0;
         interleave(actions, probes, [&](const PauliProduct& product) {
-            lowering_.read(product, count++);
+            lowering_.read(product, count++, widest);
             flush_if_full();
         });
         flush();

@@ -84,7 +84,7 @@ std::vector<PauliTerm> generator(const circuits::Execution& execution, std::vect
     } else {
         terms = to_terms(hermitian, action.targets);
     }
-    // Each term costs a sweep of the state, and these are only the differences' rounding.
+    // These are only the differences' rounding, and each control would double them.
     std::erase_if(terms, [](const PauliTerm& term) { return std::abs(term.coefficient) < 1e-12; });
     return under_controls(std::move(terms), action.controls);
 }

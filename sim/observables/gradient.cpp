@@ -3,6 +3,7 @@
 
 #include "gates/formula.hpp"
 #include "sim/actions.hpp"
+#include "sim/observables/backward_pass.hpp"
 #include "sim/observables/generator.hpp"
 #include "sim/watch.hpp"
 
@@ -70,22 +71,23 @@ void GradientTape::play(Engine& engine) const {
 
 // With dU = -i G U, the derivative is 2 Im <H psi|G|psi>, which is minus the expectation of G with Y on the selector.
 Bindings GradientTape::differentiate(Engine& engine, const PauliSum& observable) const {
-    std::vector<Action> undoing;
-    std::vector<Probe> probes;
+    BackwardPass pass;
     const auto first = std::ranges::find_if(entries_, [](const Entry& entry) { return !entry.sensitivities.empty(); });
     const std::ranges::subrange backwards(entries_.rbegin(), std::make_reverse_iterator(first));
     for (const Entry& entry : backwards) {
         Watch::poll();
         for (const auto& sensitivity : entry.sensitivities) {
-            for (const auto& term : sensitivity.generator) {
-                probes.push_back({undoing.size(), {term.qubits, term.paulis + 'Y'}});
-                probes.back().product.qubits.push_back(selector_);
-            }
+            pass.read(sensitivity.generator);
         }
-        undoing.push_back(inverse(entry.action));
+        pass.apply(inverse(entry.action));
+    }
+    // On fewer qubits, the small matrices cost more than the readings that they save.
+    constexpr int least_gathering_qubits = 14;
+    if (selector_ >= least_gathering_qubits) {
+        pass.gather_readings();
     }
     add_observable(engine, selector_, observable);
-    const auto values = engine.expectations_along(undoing, probes);
+    const auto values = pass.run(engine, selector_);
 
     Bindings gradient;
     for (const auto& name : parameters_) {
@@ -93,14 +95,11 @@ Bindings GradientTape::differentiate(Engine& engine, const PauliSum& observable)
     }
     auto value = values.begin();
     for (const Entry& entry : backwards) {
-        for (const auto& [generator, slopes] : entry.sensitivities) {
-            double expectation = 0;
-            for (const auto& term : generator) {
-                expectation += term.coefficient * *value++;
+        for (const auto& sensitivity : entry.sensitivities) {
+            for (const auto& [name, slope] : sensitivity.slopes) {
+                gradient[name] -= slope * *value;
             }
-            for (const auto& [name, slope] : slopes) {
-                gradient[name] -= slope * expectation;
-            }
+            ++value;
         }
     }
     return gradient;

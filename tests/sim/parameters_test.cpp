@@ -101,6 +101,37 @@ TEST_CASE("a shared parameter gets the sum of its derivatives, on every back end
     check_gradient(circuit, {{"a", 0.3}, {"b", -0.9}, {"idle", 1}}, plain_targets());
 }
 
+TEST_CASE("a wide gradient, whose readings move to the ends of fused blocks, equals a narrow one") {
+    Circuit narrow(5);
+    Bindings values;
+    const auto next = [&] {
+        const std::string name = "p" + std::to_string(values.size());
+        values[name] = 0.3 + 0.7 * static_cast<double>(values.size());
+        return Parameter(name);
+    };
+    for (int block = 0; block < 8; ++block) {
+        const int a = block * 2 % 5;
+        const int b = (a + 1 + block % 3) % 5;
+        for (int step = 0; step < 1 + block % 4; ++step) {
+            narrow.u(next(), next(), next(), a).rz(next(), b).sx(b).rz(next(), b).cx(a, b);
+            narrow.apply(gates::ry(next()).negatively_controlled(), {b, a}).cp(next(), a, b);
+        }
+        narrow.rxx(next(), a, b).swap(a, b).ry(next(), a).gphase(next()).ccx(2, 0, block % 2 == 0 ? 1 : 4);
+    }
+    const RunOptions options{
+        .shots = 0, .observables = {PauliSum::parse("0.7 X0 Y1 - Z2 + Y3 X4")}, .parameters = values, .gradient = true};
+    const auto expected = Simulator({.backend = Backend::eigen}).run(narrow, options).gradients.at(0);
+    Circuit wide(20);
+    wide.append(narrow, sim::first_qubits(5));
+    for (const auto& target : targets()) {
+        const auto actual = simulator(target).run(wide, options).gradients.at(0);
+        for (const auto& entry : expected) {
+            INFO(target.name, ", by ", entry.first);
+            CHECK(std::abs(actual.at(entry.first) - entry.second) < std::max(1e-10, target.tolerance));
+        }
+    }
+}
+
 TEST_CASE("a gradient that has no meaning is refused") {
     const Circuit circuit = Circuit(1, 1).rx(Parameter("a"), 0);
     RunOptions options{.observables = {PauliSum::parse("Z")}, .parameters = {{"a", 1}}, .gradient = true};
