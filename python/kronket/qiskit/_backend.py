@@ -22,7 +22,7 @@ from ._job import FinishedJob, new_job_id
 from ._saves import last_shot, saved_data
 from ._target import make_target, require_known, with_simulator_instructions
 
-_DEFAULTS = {
+_DEFAULTS: dict[str, Any] = {
     "shots": 1024,
     "memory": False,
     "seed_simulator": None,
