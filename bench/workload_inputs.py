@@ -46,13 +46,14 @@ def statement(name: str, arguments: list[str], qubits: tuple[int, ...]) -> str:
     return f"{name}{'(' + ','.join(arguments) + ')' if arguments else ''} {','.join(f'q[{q}]' for q in qubits)};"
 
 
-def vqe_qasm(n: int) -> str:
-    """The vqe circuit, with an input for each angle."""
-    number = itertools.count()
-    body = [statement(name, [f"p{next(number)}" for _ in angles], qubits)
-            for name, angles, qubits in circuits.gates("vqe", n)]  # fmt: skip
-    declarations = [f"input float p{i};" for i in range(next(number))]
-    return "\n".join(["OPENQASM 3;", 'include "stdgates.inc";', *declarations, f"qubit[{n}] q;", *body])
+def with_inputs(family: str, n: int) -> tuple[str, list[float]]:
+    """A benchmark circuit with an input for each angle, and the values that make it the original."""
+    gates = circuits.gates(family, n)
+    values = [angle for _, angles, _ in gates for angle in angles]
+    names = (f"p{i}" for i in itertools.count())
+    body = [statement(name, [next(names) for _ in angles], qubits) for name, angles, qubits in gates]
+    declarations = [f"input float p{i};" for i in range(len(values))]
+    return "\n".join(["OPENQASM 3;", 'include "stdgates.inc";', *declarations, f"qubit[{n}] q;", *body]), values
 
 
 def feedback_qasm(n: int) -> str:

@@ -17,10 +17,8 @@ Peer = Callable[[int], Iterator[Trial]]
 def gradient(n: int) -> Iterator[Trial]:
     import pennylane as qml
 
-    values = iter(inputs.parameter_sets(n, 1)[0])
     gates = {"ry": qml.RY, "rz": qml.RZ, "cx": qml.CNOT}
-    operations = [gates[name](*(next(values) for _ in angles), wires=list(qubits))
-                  for name, angles, qubits in circuits.gates("vqe", n)]  # fmt: skip
+    operations = [gates[name](*angles, wires=list(qubits)) for name, angles, qubits in circuits.gates("vqe", n)]
     terms = inputs.heisenberg(n)
     products = [qml.prod(*(getattr(qml, p)(q) for p, q in zip(paulis, qubits))) for _, paulis, qubits in terms]
     hamiltonian = qml.Hamiltonian([weight for weight, _, _ in terms], products)

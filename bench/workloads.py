@@ -54,14 +54,15 @@ class Kronket:
         qasm = circuits.to_qasm(n, circuits.gates("rcs", n))
         return self.run(qasm, "--noise", self.file("noise.json", json.dumps(model)), *arguments)
 
-    def energy(self, n: int, *arguments: str) -> tuple[float, list[float]]:
-        values = [f"--param=p{i}={value!r}" for i, value in enumerate(inputs.parameter_sets(n, 1)[0])]
-        seconds, (result,) = self.run(inputs.vqe_qasm(n), *self.expect(inputs.heisenberg(n)), *values, *arguments)
+    def energy(self, family: str, n: int, terms: list[inputs.Term], *arguments: str) -> tuple[float, list[float]]:
+        qasm, values = inputs.with_inputs(family, n)
+        bindings = [f"--param=p{i}={value!r}" for i, value in enumerate(values)]
+        seconds, (result,) = self.run(qasm, *self.expect(terms), *bindings, *arguments)
         gradient = result.get("gradients", [{}])[0]
         return seconds, [*result["expectations"], *(gradient[f"p{i}"] for i in range(len(gradient)))]
 
     def gradient(self, n: int) -> tuple[float, list[float]]:
-        return self.energy(n, "--gradient")
+        return self.energy("vqe", n, inputs.heisenberg(n), "--gradient")
 
     def terms(self, n: int) -> tuple[float, list[float]]:
         _, (result,) = self.run(circuits.to_qasm(n, inputs.dense_start(n)), *self.expect(inputs.random_terms(n)))
@@ -71,7 +72,8 @@ class Kronket:
         sets = inputs.parameter_sets(n, inputs.ROWS)
         rows = [[f"p{i}" for i in range(len(sets[0]))], *(map(repr, values) for values in sets)]
         table = self.file("rows.csv", "\n".join(map(",".join, rows)))
-        seconds, results = self.run(inputs.vqe_qasm(n), *self.expect(inputs.heisenberg(n)), "--sweep", table)
+        qasm, _ = inputs.with_inputs("vqe", n)
+        seconds, results = self.run(qasm, *self.expect(inputs.heisenberg(n)), "--sweep", table)
         return seconds, [result["expectations"][0] for result in results]
 
     def trajectories(self, n: int) -> tuple[float, list[float]]:
@@ -119,26 +121,37 @@ def measure(name: str, kronket: Kronket, reference: Kronket | None, repeats: int
         row = f" | | {seconds:.3g} | "
     if not all(np.allclose(values, expected, rtol=0, atol=workload.tolerance) for _, values in runs):
         sys.exit(f"{name}: the results differ")
-    if name == "gradient":
-        energy = statistics.median(kronket.energy(workload.qubits)[0] for _ in range(repeats))
-        name += f" ({seconds / energy:.1f} times the energy alone)"
     return f"| {name} | {row} |"
+
+
+def gradient_costs(kronket: Kronket, n: int, repeats: int) -> None:
+    """Prints the time of an energy with its gradient, over that of the energy alone."""
+    families = ("vqe", "qaoa", "chemistry", "trotter", "transpiled", "qv")
+    for family, terms in (*((family, inputs.heisenberg(n)) for family in families), ("vqe", inputs.random_terms(n))):
+        alone, both = (statistics.median(kronket.energy(family, n, terms, *arguments)[0] for _ in range(repeats))
+                       for arguments in ([], ["--gradient"]))  # fmt: skip
+        parameters = len(inputs.with_inputs(family, n)[1])
+        print(f"{family}, {parameters} parameters, {len(terms)} terms: {both / alone:.1f}", flush=True)
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("workloads", nargs="*", metavar="WORKLOAD", help=", ".join(WORKLOADS))
     parser.add_argument("--backend", default="cpu", help="a GPU is checked against Kronket's CPU, and has no peer")
+    parser.add_argument("--gradient-costs", type=int, metavar="QUBITS", help="only compare gradients with energies")
     parser.add_argument("--repeats", type=int, default=3, help="Kronket's time is the median of this many")
     parser.add_argument("--kronket", default=str(Path(__file__).resolve().parents[1] / "build/bin/kronket"))
     options = parser.parse_args()
     if unknown := set(options.workloads) - set(WORKLOADS):
         parser.error(f"no such workload: {', '.join(sorted(unknown))}")
 
-    print("| work | peer | its seconds | Kronket's | ratio |\n|---|---|---:|---:|---:|")
     with tempfile.TemporaryDirectory() as folder:
         kronket, on_cpu = (Kronket([options.kronket, "run", "--backend", name], Path(folder))
                            for name in (options.backend, "cpu"))  # fmt: skip
+        if options.gradient_costs:
+            gradient_costs(kronket, options.gradient_costs, options.repeats)
+            return
+        print("| work | peer | its seconds | Kronket's | ratio |\n|---|---|---:|---:|---:|")
         for name in options.workloads or WORKLOADS:
             print(measure(name, kronket, None if options.backend == "cpu" else on_cpu, options.repeats), flush=True)
 
