@@ -15,8 +15,7 @@ Limits read_limits(const cl::Device& device) {
     return {.largest_buffer_bytes = query<CL_DEVICE_MAX_MEM_ALLOC_SIZE>(device),
             .local_bytes = query<CL_DEVICE_LOCAL_MEM_SIZE>(device),
             .group_size = std::min(query<CL_DEVICE_MAX_WORK_GROUP_SIZE>(device),
-                                   query<CL_DEVICE_MAX_WORK_ITEM_SIZES>(device).at(0)),
-            .compute_units = query<CL_DEVICE_MAX_COMPUTE_UNITS>(device)};
+                                   query<CL_DEVICE_MAX_WORK_ITEM_SIZES>(device).at(0))};
 }
 
 /// Whatever a built program depends on, besides its source and options.
@@ -43,13 +42,6 @@ Runtime::Runtime(cl::Device device, DeviceInfo info, ProgramCache cache)
     check(status, fmt::format("start {}", info_.name));
     queue_ = cl::CommandQueue(context_, device_, 0, &status);
     check(status, fmt::format("open a queue on {}", info_.name));
-}
-
-void Runtime::require(Precision precision) const {
-    if (precision == Precision::double_ && !info_.has_double) {
-        throw ResourceError(fmt::format("opencl device {} ({}) has no double precision; use --precision single",
-                                        info_.index, info_.name));
-    }
 }
 
 std::uint64_t Runtime::available_memory() const {

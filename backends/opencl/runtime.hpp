@@ -24,7 +24,6 @@ struct Limits {
     std::uint64_t largest_buffer_bytes = 0;
     std::uint64_t local_bytes = 0;
     std::size_t group_size = 0; ///< Of a one-dimensional work-group. A kernel may allow less.
-    std::size_t compute_units = 0;
 };
 
 /// Device memory, which counts against Runtime::available_memory() while a copy of this pointer lives.
@@ -43,9 +42,6 @@ public:
     [[nodiscard]] const Limits& limits() const { return limits_; }
     [[nodiscard]] const cl::Device& device() const { return device_; }
     [[nodiscard]] const cl::CommandQueue& queue() const { return queue_; }
-
-    /// @throws ResourceError, which names `--precision single`, if the device lacks `precision`.
-    void require(Precision precision) const;
 
     /// OpenCL cannot see what other processes hold, so on a GPU this is an upper bound.
     [[nodiscard]] std::uint64_t available_memory() const;

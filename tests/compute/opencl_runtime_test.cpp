@@ -127,8 +127,6 @@ TEST_CASE("a small device without doubles refuses what it cannot do") {
     info.memory_bytes = 64 * mebibyte;
     Runtime runtime(Runtime::of(0).device(), info, ProgramCache(""));
 
-    runtime.require(Precision::single);
-    CHECK_THROWS_WITH_AS(runtime.require(Precision::double_), Contains("--precision single"), ResourceError);
     CHECK_THROWS_AS((void)runtime.program({"kernel void f(global double* x) { *x = 1; }"}), DeviceError);
     {
         const Buffer held = runtime.allocate(40 * mebibyte);
