@@ -9,7 +9,6 @@
 #include <kronket/error.hpp>
 
 #include <fmt/format.h>
-#include <limits>
 
 namespace kronket::compute::detail {
 namespace {

@@ -1,7 +1,6 @@
 // Checks and starts the BLAS routines, and settles the corner cases on which the libraries disagree.
 #include "backends/compute/checks.hpp"
 #include "backends/compute/driver.hpp"
-#include "backends/compute/types.hpp"
 
 #include <kronket/error.hpp>
 

@@ -1,7 +1,6 @@
 // Checks and starts the elementwise kernels and the sums.
 #include "backends/compute/checks.hpp"
 #include "backends/compute/driver.hpp"
-#include "backends/compute/types.hpp"
 #include "backends/memory.hpp"
 
 #include <kronket/error.hpp>

@@ -11,7 +11,7 @@ namespace {
 /// Data moves between host and device in at most 2^this many items at a time, which bounds the scratch buffer.
 constexpr int transfer_qubits = 18;
 
-/// A sum is spread over about 2^this many threads, each with at least 2^min_steps terms.
+/// A sum is spread over about 2^this many threads, each with at least 2^min_step_qubits terms.
 constexpr int reduction_qubits = 18;
 constexpr int min_step_qubits = 4;
 

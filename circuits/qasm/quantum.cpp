@@ -8,7 +8,6 @@
 
 #include <array>
 #include <charconv>
-#include <cmath>
 
 namespace kronket::qasm {
 namespace {
