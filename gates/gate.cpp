@@ -1,6 +1,7 @@
 // Making gates, and checking what they are made from.
 #include <kronket/gate.hpp>
 
+#include "backends/pass.hpp"
 #include "gates/form.hpp"
 #include "gates/text.hpp"
 
@@ -17,7 +18,7 @@ namespace {
 
 using gates::Description;
 
-constexpr int max_custom_qubits = 10;
+constexpr int max_custom_qubits = backends::WideGate::max_targets;
 constexpr int max_controls = 1'000'000;
 constexpr double unitary_tolerance = 1e-10;
 

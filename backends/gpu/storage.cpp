@@ -22,6 +22,8 @@ class GpuStorage final : public Storage {
     using Amplitude = std::complex<Real>;
     using Clock = std::chrono::steady_clock;
 
+    static_assert(A::MAX_WIDE_TARGETS >= WideGate::max_targets);
+
 public:
     GpuStorage(std::unique_ptr<Driver> driver, const Geometry& geometry, Poll poll)
         : driver_(std::move(driver)), geometry_(geometry), poll_(std::move(poll)) {}
