@@ -34,10 +34,19 @@ std::string with_values(std::string name, const Form& form, std::span<const std:
     if (form.own_parameters > 0) {
         name += abbreviate(fmt::format("({})", fmt::join(values.first(form.own_parameters), ", ")));
     }
+    bool is_raised = false;
     for (const std::string& value : values.subspan(form.own_parameters)) {
         const std::string exponent = abbreviate(value);
-        const bool is_compound = exponent.find_first_of(" /") != std::string::npos;
-        name += exponent == "-1" ? "†" : is_compound ? fmt::format("^({})", exponent) : "^" + exponent;
+        if (exponent == "-1") {
+            name += "†";
+            continue;
+        }
+        if (is_raised) { // X^2^3 would read as X^8.
+            name = fmt::format("({})", name);
+        }
+        const bool is_compound = value.find_first_of(" */") != std::string::npos;
+        name += is_compound ? fmt::format("^({})", exponent) : "^" + exponent;
+        is_raised = true;
     }
     return name;
 }

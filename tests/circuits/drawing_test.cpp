@@ -54,6 +54,7 @@ TEST_CASE("labels keep modifiers, formulas and the names that were given") {
          {"Rx(2 * θ + π/4)", "U3(0.1235, -3π/4, 1e-07)", "S^0.5†", "X^(θ / 2)", "┤gphase(π)", "negctrl @ gphase(1)"}) {
         CHECK_MESSAGE(has(diagram, label), label, diagram);
     }
+    CHECK(has(drawn(qasm3("qubit q; pow(2*pi) @ pow(3) @ x q;")), "┤(X^3)^(2π)├"));
     Circuit circuit(1);
     circuit.add_bits("phase", 2);
     circuit.when({0, 1}, 2, [](Circuit& then) { then.rz(Parameter("w[0]"), 0); });
