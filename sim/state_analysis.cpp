@@ -109,12 +109,16 @@ double State::fidelity(const State& other) const {
         require_same_qubits("fidelity", num_qubits(), other.num_qubits());
         // The two are locked in a fixed order, so that threads which compare them both ways round cannot deadlock.
         const auto [low, high] = std::minmax({this, &other}, std::less<>());
-        const auto first_engine = Access::lock(*low);
-        std::optional<sim::LockedEngine> second_engine;
-        sim::Engine& second = low == high ? *first_engine : *second_engine.emplace(Access::data(*high));
+        const auto low_engine = Access::lock(*low);
+        std::optional<sim::LockedEngine> high_engine;
+        if (low != high) {
+            high_engine.emplace(Access::data(*high));
+        }
 
+        // That order may differ between ranks, which must all read the same state first.
         Complex overlap = 0;
-        sim::for_each_pair(*first_engine, second, [&](Complex a, Complex b) { overlap += std::conj(a) * b; });
+        sim::for_each_pair(*data_->machine.engine, *other.data_->machine.engine,
+                           [&](Complex a, Complex b) { overlap += std::conj(a) * b; });
         return std::norm(overlap);
     });
 }

@@ -187,5 +187,19 @@ TEST_CASE("a split state is loaded and saved through rank 0") {
     }
 }
 
+TEST_CASE("a fidelity does not depend on where each rank keeps its states") {
+    const Circuit first = random_circuit(8, 60, 1);
+    const Circuit second = random_circuit(8, 60, 2);
+    const double expected = eigen().simulate(first).fidelity(eigen().simulate(second));
+    on_ranks(2, [&](const Ranks& ranks) {
+        const Simulator simulator = split_simulator(plain_cpu(), ranks);
+        std::array<State, 2> states = {simulator.simulate(first), simulator.simulate(second)};
+        if (ranks.rank() == 1) {
+            std::swap(states[0], states[1]);
+        }
+        CHECK(std::abs(states.at(ranks.rank()).fidelity(states.at(1 - ranks.rank())) - expected) < 1e-12);
+    });
+}
+
 } // namespace
 } // namespace kronket::test
