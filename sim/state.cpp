@@ -71,8 +71,9 @@ std::vector<bool> State::apply(const Circuit& circuit, const SimulateOptions& op
         engine->reserve(analysis.entangled_qubits);
         sim::Meter::current().begin_stage({analysis.expanded_gates});
         watch.follow(*engine);
+        const std::uint64_t seed = sim::shared_seed(ranks, options.seed);
         data_->lost = true;
-        sim::follow(*engine, path, sim::shared_seed(ranks, options.seed));
+        ranks.together([&] { sim::follow(*engine, path, seed); }); // So that all ranks lose the state, or none.
         data_->lost = false;
         watch.finish();
 

@@ -1,4 +1,5 @@
 // Whatever goes wrong on one rank, all throw the same error and stay in step.
+#include "sim/watch.hpp"
 #include "tests/distributed/threads.hpp"
 #include "tests/sim/support.hpp"
 #include "tests/support/scratch.hpp"
@@ -54,6 +55,28 @@ TEST_CASE("one rank's cancellation, or its callback's exception, stops all") {
             CHECK_REFUSED(simulator.run(circuit, throwing), Error, "enough\nnote: on rank 1");
         }
     });
+}
+
+TEST_CASE("all ranks lose a state, or none") {
+    const double pause = sim::Watch::seconds_between_reports.exchange(-1);
+    on_four_ranks([](const Ranks& ranks, const Simulator& simulator) {
+        State state = simulator.simulate(random_circuit(8, 60, 2));
+        CHECK_REFUSED(state.apply(Circuit(8).z(ranks.rank())), InputError, "differ");
+        CHECK_NOTHROW(static_cast<void>(state.amplitude(0)));
+
+        // The second report comes from within the circuit, whose one phase needs no other rank.
+        const CancellationToken token;
+        int reports = 0;
+        const auto cancel_on_rank_1 = [&](const Progress&) {
+            if (ranks.rank() == 1 && ++reports == 2) {
+                token.cancel();
+            }
+        };
+        const SimulateOptions options{.cancellation = token, .progress = cancel_on_rank_1};
+        CHECK_THROWS_AS(state.apply(Circuit(8).z(0), options), Cancelled);
+        CHECK_REFUSED(state.amplitude(0), InputError, "lost");
+    });
+    sim::Watch::seconds_between_reports = pause;
 }
 
 TEST_CASE("ranks that are given different work are refused") {
