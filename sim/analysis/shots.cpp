@@ -2,6 +2,8 @@
 #include <kronket/analysis.hpp>
 
 #include "sim/access.hpp"
+#include "sim/distributed/together.hpp"
+#include "sim/rows.hpp"
 
 #include <kronket/error.hpp>
 
@@ -54,18 +56,20 @@ double linear_cross_entropy(const State& ideal, const Counts& samples) {
         throw InputError(fmt::format("linear_cross_entropy: the state has {} qubits, but the samples have {} bits",
                                      ideal.num_qubits(), width));
     }
-    sim::BitRows rows{.words_per_row = width / 64 + 1, .words = {}};
+    const std::size_t words = sim::words_for(width);
+    sim::BitRows rows{words, std::vector<std::uint64_t>(words * samples.size())};
     std::vector<double> counts;
     for (const auto& [key, count] : samples) {
-        const std::size_t first = rows.words.size();
-        rows.words.resize(first + rows.words_per_row);
-        for (std::size_t bit = 0; const char value : bits_of(key)) {
-            rows.words[first + bit / 64] |= std::uint64_t{value == '1'} << bit % 64;
-            ++bit;
+        const std::string bits = bits_of(key);
+        for (std::size_t position = 0; position < width; ++position) {
+            if (bits[position] == '1') {
+                sim::flip_bit(sim::row_at(rows, counts.size()), position);
+            }
         }
         counts.push_back(static_cast<double>(count));
     }
-    const std::vector<Complex> amplitudes = sim::Access::lock(ideal)->amplitudes(rows);
+    const std::vector<Complex> amplitudes =
+        sim::together(sim::Access::ranks(ideal), [&] { return sim::Access::lock(ideal)->amplitudes(rows); });
     double total = 0;
     double shots = 0;
     for (std::size_t index = 0; index < counts.size(); ++index) {

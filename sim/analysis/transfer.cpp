@@ -37,6 +37,10 @@ compute::Device device_of(const State& state) {
 }
 
 Array compute::detail::amplitudes_of(const State& state, Type type) {
+    if (const int ranks = sim::Access::ranks(state).size(); ranks > 1) {
+        throw ResourceError(
+            fmt::format("this needs the whole state on one device, but it is split between {} ranks", ranks));
+    }
     if (state.num_qubits() > widest_copy) {
         throw ResourceError(fmt::format("a copy of all 2^{} amplitudes cannot fit on any device", state.num_qubits()));
     }

@@ -100,6 +100,10 @@ TEST_CASE("what cannot be split is refused") {
         CHECK_REFUSED(split_simulator(plain_cpu(), ranks, Split::shots).run(wide), ResourceError, "--split state");
         const Simulator reference({.backend = Backend::eigen, .ranks = ranks, .split = Split::state});
         CHECK_REFUSED(reference.run(Circuit(2)), ResourceError, "cannot split");
+        const State state = simulator.simulate(random_circuit(8, 60, 2));
+        CHECK_REFUSED(shannon_entropy(state), ResourceError, "split between 4 ranks");
+        CHECK_REFUSED(linear_cross_entropy(state, Simulator().run(Circuit(8).x(ranks.rank())).counts), InputError,
+                      "out of step");
     });
 }
 
