@@ -84,6 +84,22 @@ def test_aers_rules_say_which_error_follows_which_instruction():
     )
 
 
+@pytest.mark.parametrize("width", [2, 7])
+@pytest.mark.parametrize(
+    ("method", "is_noisy"), [("prepare_state", True), ("initialize", False), ("set_statevector", False)]
+)
+def test_the_noise_of_a_prepared_state_does_not_depend_on_its_width(method, is_noisy, width):
+    model = noise.NoiseModel()
+    model.add_all_qubit_quantum_error(noise.depolarizing_error(1, 2), "cx")
+    if method == "set_statevector":
+        model.add_all_qubit_quantum_error(noise.depolarizing_error(1, 1), "initialize")
+    circuit = QuantumCircuit(width)
+    getattr(circuit, method)(np.eye(2**width)[[0, -1]].sum(axis=0) / np.sqrt(2))
+    circuit.measure_all()
+    counts = Backend(noise_model=model).run(circuit, shots=40, seed_simulator=1).result().get_counts()
+    assert (counts.keys() != {"0" * width, "1" * width}) == is_noisy
+
+
 @pytest.mark.parametrize("method", ["statevector", "density_matrix"])
 def test_errors_of_measurements_steer_conditions(method):
     model = noise.NoiseModel()

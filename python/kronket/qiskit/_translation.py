@@ -72,7 +72,9 @@ class _Translator:
         """With its noise. A gate's label replaces its name, and the error of a measurement comes before it."""
         name = instruction.name
         error = None
-        if scope.noisy and not instruction.is_directive() and not instruction.is_control_flow():
+        if scope.noisy and instruction.is_directive():
+            scope = replace(scope, noisy=False)
+        elif scope.noisy and not instruction.is_control_flow():
             is_gate = name not in ("measure", "reset", "delay", "initialize")
             error = self._program.noise.error_of((is_gate and instruction.label) or name, qubits)
             if error is not None or name in WHOLE_INSTRUCTIONS or instruction.is_standard_gate():
@@ -173,6 +175,7 @@ class _Translator:
         return (
             _gates.amplitudes_of(operation) is not None
             and self._may_load_state
+            and not scope.noisy  # Errors would follow the gates that prepare it.
             and len(qubits) >= _NARROWEST_LOADED_STATE
             and list(qubits) == list(range(program.num_qubits))
             and not (scope.is_modified or program.saves or program.initial_state is not None)
