@@ -197,6 +197,18 @@ def test_a_prepared_state(width, method):
     np.testing.assert_allclose(state_of(circuit), state.evolve(library.HGate(), [0]) * np.exp(0.2j), atol=1e-10)
 
 
+@pytest.mark.parametrize("wrapped", [False, True])
+@pytest.mark.parametrize(("save", "method"), [("save_unitary", "automatic"), ("save_state", "unitary")])
+def test_a_saved_matrix_holds_a_prepared_state(save, method, wrapped):
+    state = random_statevector(2**7, seed=1)
+    circuit, saving = QuantumCircuit(7), QuantumCircuit(7)
+    circuit.prepare_state(state)
+    getattr(saving, save)()
+    circuit.compose(saving, wrap=wrapped, inplace=True)
+    matrix = Backend(method=method).run(circuit).result().get_unitary()
+    np.testing.assert_allclose(matrix.data[:, 0], state, atol=1e-10)
+
+
 def test_initialize_resets_and_takes_labels_and_numbers():
     circuit = QuantumCircuit(4)
     circuit.x(range(4))

@@ -100,6 +100,9 @@ def experiments(
     """Their runs, one after another, are those of `rows`."""
     try:
         program = translate(circuit, options["noise_model"])
+        saves = {save.operation.name for save in program.saves}
+        if program.initial_state is not None and ("save_unitary" in saves or options["method"] == "unitary"):
+            program = translate(circuit, options["noise_model"], may_load_state=False)  # A matrix needs the gates.
     except ConversionError:
         if not any(rows):
             raise

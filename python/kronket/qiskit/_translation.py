@@ -41,11 +41,11 @@ Indices = Sequence[int]
 _NARROWEST_LOADED_STATE = 7
 
 
-def translate(circuit: QuantumCircuit, noise_model: AerModel | None) -> Program:
+def translate(circuit: QuantumCircuit, noise_model: AerModel | None, may_load_state: bool = True) -> Program:
     noise = Noise(noise_model)
     circuit = noise.with_relaxation(circuit)
     program = Program(circuit.num_qubits, circuit.num_clbits, noise)
-    translator = _Translator(program, may_load_state="save_unitary" not in circuit.count_ops())
+    translator = _Translator(program, may_load_state)
     translator.block(circuit, range(circuit.num_qubits), range(circuit.num_clbits), Scope(noise.follows_instructions))
     return program
 
