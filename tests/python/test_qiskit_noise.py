@@ -9,7 +9,7 @@ from qiskit.quantum_info import SparsePauliOp, random_quantum_channel, random_un
 from qiskit_aer import AerSimulator, noise
 from sampling import assert_same_distribution
 
-from kronket.qiskit import Backend, ConversionError, Estimator
+from kronket.qiskit import Backend, ConversionError, Estimator, Sampler
 
 ERRORS = {
     "depolarizing": noise.depolarizing_error(0.2, 2),
@@ -138,6 +138,16 @@ def test_the_model_of_a_device():
         for simulator in (backend, AerSimulator.from_backend(device))
     )
     assert_same_distribution(ours, theirs)
+
+
+@pytest.mark.parametrize("kind", [Backend, AerSimulator])
+def test_a_simulator_of_a_device_passes_on_the_model_that_it_was_given(kind):
+    model = noise.NoiseModel()
+    model.add_all_qubit_readout_error([[0, 1], [1, 0]])
+    simulator = kind.from_backend(GenericBackendV2(2, seed=1), noise_model=model)
+    circuit = QuantumCircuit(1).measure_all(inplace=False)
+    assert Backend.from_backend(simulator).run(circuit, shots=20).result().get_counts() == {"1": 20}
+    assert Sampler.from_backend(simulator).run([circuit], shots=20).result()[0].data.meas.get_counts() == {"1": 20}
 
 
 def test_the_estimator_is_exact_or_says_how_far_off_it_may_be():

@@ -65,11 +65,15 @@ class Backend(BackendV2):
 
     @classmethod
     def from_backend(cls, backend: BackendV2, **options: Any) -> "Backend":
-        """With the gates and the couplings of `backend` and, unless there is a `noise_model`, Aer's model of it."""
+        """With the gates and the couplings of `backend` and, unless there is a `noise_model`, its noise."""
         if "noise_model" not in options:
+            from qiskit_aer import AerSimulator
             from qiskit_aer.noise import NoiseModel
 
-            is_simulator = hasattr(backend.options, "noise_model") and backend.target.qubit_properties is None
+            # A simulator's target may describe a device, but it runs the model in its options.
+            is_simulator = isinstance(backend, Backend | AerSimulator) or (
+                hasattr(backend.options, "noise_model") and backend.target.qubit_properties is None
+            )
             options["noise_model"] = backend.options.noise_model if is_simulator else NoiseModel.from_backend(backend)
         return cls(target=backend.target, **options)
 
