@@ -18,7 +18,7 @@ void bind_state(nb::module_& module) {
     nb::class_<Progress>(module, "Progress")
         .def_ro("seconds", &Progress::seconds, "Since the call began.")
         .def_ro("passes", &Progress::passes, "Over the state, so far.")
-        .def_ro("finished", &Progress::finished, "The share of the shots, or of a sweep's rows, that is done.");
+        .def_ro("finished", &Progress::finished, "An estimate of the share that is done.");
 
     using Qubits = const std::vector<int>&;
     const nb::call_guard<nb::gil_scoped_release> releases;

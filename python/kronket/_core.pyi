@@ -560,7 +560,7 @@ class Progress:
 
     @property
     def finished(self) -> float:
-        """The share of the shots, or of a sweep's rows, that is done."""
+        """An estimate of the share that is done."""
 
 class State:
     """The amplitudes of a register, kept on the device that computed them."""
