@@ -109,7 +109,7 @@ TEST_CASE("only --distributed loads MPI, and needs it") {
     const Shell shell;
     CHECK(!has(shell.run("LD_DEBUG=files kronket run examples/bell.qasm").errors, "libmpi"));
     const std::string without = "cp -L \"$(dirname $(which kronket))\"/../lib/libkronket.so* . && "
-                                "LD_LIBRARY_PATH=. kronket run examples/bell.qasm";
+                                "LD_LIBRARY_PATH=.:$LD_LIBRARY_PATH kronket run examples/bell.qasm";
     CHECK(shell.run(without).status == 0);
     shell.check_failure(without + " --distributed", 3, "needs MPI");
 }
