@@ -23,9 +23,9 @@ std::vector<int> operands_of(const Action& action) {
 /// `qubits` include all of the action's.
 Operator matrix_within(const Action& action, const std::vector<int>& qubits) {
     const auto width = static_cast<int>(qubits.size());
-    std::vector<int> places;
-    for (const int target : action.targets) {
-        places.push_back(static_cast<int>(std::ranges::find(qubits, target) - qubits.begin()));
+    std::vector<int> places = action.targets;
+    for (int& place : places) {
+        place = static_cast<int>(std::ranges::find(qubits, place) - qubits.begin());
     }
     const Operator identity = Operator::identity(width);
     Operator matrix = target_matrix(action).embedded(places, width);

@@ -99,6 +99,7 @@ public:
     Circuit& crz(const Angle& theta, int control, int target) { return apply(gates::crz(theta), {control, target}); }
     Circuit& cp(const Angle& lambda, int control, int target) { return apply(gates::cp(lambda), {control, target}); }
     Circuit& cu(const Angle& theta, const Angle& phi, const Angle& lambda, const Angle& gamma, int control, int target) { return apply(gates::cu(theta, phi, lambda, gamma), {control, target}); }
+    // NOLINTNEXTLINE(bugprone-exception-escape): this is the gate, not an exchange of two objects.
     Circuit& swap(int a, int b) { return apply(gates::swap(), {a, b}); }
     Circuit& iswap(int a, int b) { return apply(gates::iswap(), {a, b}); }
     Circuit& ecr(int a, int b) { return apply(gates::ecr(), {a, b}); }
