@@ -111,3 +111,13 @@ def test_an_optimisation_finds_the_ground_state():
 
     best = minimize(energy_and_gradient, np.linspace(0.1, 0.9, ansatz.num_parameters), jac=True)
     assert best.fun == pytest.approx(np.linalg.eigvalsh(hamiltonian.to_matrix())[0], abs=1e-6)
+
+
+def test_a_sampler_from_a_simulator_without_a_width():
+    from qiskit.providers.basic_provider import BasicSimulator
+
+    circuit = QuantumCircuit(2)
+    circuit.x(1)
+    circuit.measure_all()
+    result = Sampler.from_backend(BasicSimulator()).run([circuit], shots=10).result()
+    assert result[0].data.meas.get_counts() == {"10": 10}

@@ -66,6 +66,9 @@ class Backend(BackendV2):
     @classmethod
     def from_backend(cls, backend: BackendV2, **options: Any) -> "Backend":
         """With the gates and the couplings of `backend` and, unless there is a `noise_model`, its noise."""
+        # A target without a width, such as BasicSimulator's, describes no device and so no noise.
+        if backend.target.num_qubits is None and not hasattr(backend.options, "noise_model"):
+            return cls(**options)
         if "noise_model" not in options:
             from qiskit_aer import AerSimulator
             from qiskit_aer.noise import NoiseModel
