@@ -127,14 +127,26 @@ void add_seed(CLI::App& command, Request& request) {
               [&request](const std::string& value) { request.run.seed = parse_whole(value); });
 }
 
-void add_method(CLI::App& command, Request& request, std::initializer_list<Method> methods) {
+void add_method(CLI::App& command, Request& request) {
+    using enum Method;
     std::vector<std::pair<std::string, Method>> choices;
-    for (const Method method : methods) {
+    for (const Method method : {automatic, statevector, density, stabilizer, sparse, mps}) {
         choices.emplace_back(to_string(method), method);
     }
     add_choice(command, "--method", "How to hold the state; auto, the default, is exact", request.run.method, choices);
     add_value(command, "--max-bond", "N", "Let the mps method approximate, with bonds of at most this size",
               [&request](const std::string& value) { request.run.max_bond = parse_whole(value, INT_MAX); });
+}
+
+void add_observables(CLI::App& command, Request& request) {
+    add_value(command, "--expect", "OBS", "The expectation of a Pauli sum, or of the one in @FILE; repeatable",
+              std::bind_front(add_observable, std::ref(request)), Use::repeatable);
+    command.add_flag("--gradient", request.run.gradient, "The derivative of each --expect by every input");
+}
+
+void add_noise(CLI::App& command, Request& request) {
+    add_value(command, "--noise", "F.json", "A noise model",
+              [&request](const std::string& path) { request.run.noise = NoiseModel::load(path); });
 }
 
 void add_distributed(CLI::App& command, Request& request) {
@@ -154,26 +166,27 @@ void add_run(CLI::App& app, Request& request) {
     add_value(command, "--amplitudes", "I,J,...", "These amplitudes, by index (3, or in bits 0b011), or all",
               std::bind_front(add_amplitudes, std::ref(request)), Use::repeatable);
     command.add_flag("--probabilities", run.probabilities, "The exact probability of each outcome");
-    add_value(command, "--expect", "OBS", "The expectation of a Pauli sum, or of the one in @FILE; repeatable",
-              std::bind_front(add_observable, std::ref(request)), Use::repeatable);
-    command.add_flag("--gradient", run.gradient, "The derivative of each --expect by every input");
+    add_observables(command, request);
     add_path(command, "--sweep", "F.csv", "One run for each row; the header names the inputs", request.sweep);
-    add_value(command, "--noise", "F.json", "A noise model",
-              [&run](const std::string& path) { run.noise = NoiseModel::load(path); });
-    add_method(
-        command, request,
-        {Method::automatic, Method::statevector, Method::density, Method::stabilizer, Method::sparse, Method::mps});
-    add_path(command, "--initial-state", "F.npy", "Start from this NumPy vector", run.initial_state);
+    add_noise(command, request);
+    add_method(command, request);
+    add_path(command, "--initial-state", "F.npy", "Start from this NumPy vector or density matrix", run.initial_state);
     add_path(command, "--save-state", "F.npy", "Save the state just before the final measurements", run.save_state);
+    add_path(command, "--save-density", "F.npy", "Save the density matrix there instead", request.save);
+    command.get_option("--save-density")->excludes("--sweep", "--save-state");
     add_picture(command, "--plot", "Also save the histogram, or the curves of a sweep, as a picture", request);
     add_distributed(command, request);
 }
 
 void add_validate(CLI::App& app, Request& request) {
     CLI::App& command = add_device_command(app, request, Command::validate, "validate",
-                                           "Compare a back end's state with the Eigen reference's");
+                                           "Compare a back end's or a method's results with the Eigen reference's");
     add_seed(command, request);
-    add_method(command, request, {Method::automatic, Method::statevector, Method::sparse, Method::mps});
+    add_value(command, "--shots", "N", "Also compare so many samples (default: 20000 under noise, else none)",
+              [&request](const std::string& value) { request.shots_to_compare = parse_whole(value, INT64_MAX); });
+    add_observables(command, request);
+    add_noise(command, request);
+    add_method(command, request);
     add_value(command, "--tolerance", "X", "Exit with 1 past this distance (default: 1e-10; single: 1e-4)",
               [&request](const std::string& value) {
                   request.tolerance = parse_real(value);

@@ -109,7 +109,18 @@ public:
         object.field("qubits", circuit.num_qubits()).device(validation.device, request_.simulator.precision);
         object.field("method", to_string(validation.method));
         object.field("seed", validation.seed).field("distance", validation.distance);
-        object.field("tolerance", validation.tolerance).field("passed", validation.passed()).close(circuit.warnings());
+        object.field("tolerance", validation.tolerance).field("passed", validation.passed());
+        Json comparisons = Json::array();
+        for (const Comparison& comparison : validation.comparisons) {
+            comparisons.push_back({{"quantity", comparison.quantity},
+                                   {"method", to_string(comparison.method)},
+                                   {"reference", comparison.reference},
+                                   {"shots", comparison.shots},
+                                   {"distance", comparison.distance},
+                                   {"tolerance", comparison.tolerance},
+                                   {"passed", comparison.passed()}});
+        }
+        object.field("comparisons", comparisons).close(validation.warnings);
     }
 
     void unitary(const Operator& matrix, const Circuit& circuit) override {

@@ -45,8 +45,15 @@ void run(Request& request, const Simulator& simulator, Report& report, ProgressB
     if (leads) {
         check_plot(request);
     }
+    request.run.density_matrix = !request.save.empty();
+    if (leads && request.run.density_matrix) {
+        require_writable(request.save);
+    }
     if (request.sweep.empty()) {
         const Result result = simulator.run(circuit, request.run);
+        if (leads && result.density_matrix) {
+            save_matrix(*result.density_matrix, request.save);
+        }
         if (leads) {
             report.run(result, {nullptr, parse_seconds, stopwatch.seconds()});
             save_plot(request, result);
@@ -83,8 +90,13 @@ Status carry_out(Request& request, ProgressBar& bar) {
         break;
     case Command::validate: {
         const Circuit circuit = read_circuit(request);
-        Validation validation = simulator.validate(circuit, one_branch);
-        validation.tolerance = request.tolerance.value_or(validation.tolerance);
+        const Validation validation = simulator.validate(circuit, one_branch,
+                                                         {.noise = request.run.noise,
+                                                          .observables = request.run.observables,
+                                                          .gradient = request.run.gradient,
+                                                          .shots = request.shots_to_compare,
+                                                          .tolerance = request.tolerance,
+                                                          .max_branches = request.run.max_branches});
         if (request.simulator.ranks.rank() == 0) {
             report->validation(validation, circuit);
         }

@@ -21,7 +21,8 @@ struct Request {
     bool all_amplitudes = false;          ///< `run.amplitudes` is then filled in once the circuit is read.
     std::string sweep;
     std::optional<double> tolerance;
-    std::string save;
+    std::optional<std::int64_t> shots_to_compare;
+    std::string save;    ///< The .npy file for a unitary or a density matrix.
     std::string picture; ///< The SVG file to write.
     DrawOptions drawing;
     std::optional<int> width;

@@ -102,12 +102,16 @@ public:
     }
 
     void validation(const Validation& validation, const Circuit& circuit) override {
-        warn(circuit.warnings());
+        warn(validation.warnings);
         line("{}, seed {}",
              place(circuit.num_qubits(), validation.device, request_.simulator.precision, validation.method),
              validation.seed);
-        line("distance from the Eigen reference: {:.3g}, {} the tolerance of {:g}", validation.distance,
-             validation.passed() ? "within" : "PAST", validation.tolerance);
+        for (const Comparison& comparison : validation.comparisons) {
+            line("{}{} by {}, against the Eigen reference's {}: distance {:.3g}, {} the tolerance of {:.3g}",
+                 comparison.quantity, comparison.shots > 0 ? fmt::format(" of {} shots", comparison.shots) : "",
+                 to_string(comparison.method), comparison.reference, comparison.distance,
+                 comparison.passed() ? "within" : "PAST", comparison.tolerance);
+        }
     }
 
     void unitary(const Operator& matrix, const Circuit& circuit) override {

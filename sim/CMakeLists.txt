@@ -3,21 +3,22 @@ configure_file(include/kronket/version.hpp.in ${PROJECT_BINARY_DIR}/include/kron
 target_include_directories(kronket PUBLIC $<BUILD_INTERFACE:${PROJECT_BINARY_DIR}/include>)
 
 target_sources(kronket PRIVATE
-    basis_index.cpp outcomes.cpp simulator.cpp state.cpp validation.cpp
+    basis_index.cpp outcomes.cpp simulator.cpp state.cpp
     analysis/distributions.cpp analysis/gpu_contractions.cpp analysis/host_contractions.cpp analysis/shots.cpp
     analysis/state_analysis.cpp analysis/transfer.cpp analysis/vectors.cpp
     choice/choice.cpp choice/device_pool.cpp choice/light_cone.cpp choice/method_chooser.cpp choice/methods.cpp
     choice/neighbourhood.cpp choice/workload.cpp
     density/density_engine.cpp
     engine/amplitudes.cpp engine/observable_set.cpp engine/progress_estimator.cpp engine/progress_reporter.cpp
-    engine/rows.cpp engine/tally.cpp engine/work_meter.cpp
-    files/initial_state.cpp files/input_file.cpp files/npy.cpp files/state_file.cpp files/sweep_file.cpp
+    engine/rows.cpp engine/subset_engine.cpp engine/tally.cpp engine/work_meter.cpp
+    files/initial_state.cpp files/input_file.cpp files/npy.cpp files/starting_state.cpp files/state_file.cpp
+    files/sweep_file.cpp
     gradient/backward_pass.cpp gradient/gradient.cpp
     mps/chain.cpp mps/factors.cpp mps/gate_queue.cpp mps/mps_engine.cpp mps/operator_product.cpp mps/readers.cpp
     mps/kernels.cpp mps/site_order.cpp mps/truncation.cpp
     plots/curves.cpp plots/figure.cpp plots/histogram.cpp
     ranks/group.cpp ranks/ranks.cpp
-    reference/reference_engine.cpp
+    reference/reference_density.cpp reference/reference_engine.cpp
     run/collector.cpp run/cone_run.cpp run/fingerprint.cpp run/frame_run.cpp run/noise_plan.cpp run/path.cpp
     run/readout.cpp run/run.cpp run/sharing.cpp run/sweep.cpp run/walk.cpp
     sparse/amplitude_table.cpp sparse/sparse_engine.cpp sparse/sparse_readers.cpp
@@ -26,7 +27,8 @@ target_sources(kronket PRIVATE
     statevector/growth.cpp statevector/lowering.cpp statevector/operation_queue.cpp statevector/plan_cache.cpp
     statevector/planner.cpp statevector/slot_rounds.cpp statevector/slot_state.cpp statevector/state_reader.cpp
     statevector/state_sampling.cpp statevector/statevector_engine.cpp
-    statevector/split/split_device.cpp statevector/split/split_readers.cpp statevector/split/split_storage.cpp)
+    statevector/split/split_device.cpp statevector/split/split_readers.cpp statevector/split/split_storage.cpp
+    validation/distances.cpp validation/expected.cpp validation/validation.cpp)
 
 # Highway includes the first again for each instruction set. The second is slow to compile, and seldom changes.
 set_source_files_properties(mps/kernels.cpp mps/truncation.cpp TARGET_DIRECTORY kronket PROPERTIES

@@ -58,10 +58,7 @@ State Simulator::prepare(const std::vector<Complex>& amplitudes) const {
         constexpr std::string_view source = "the vector of amplitudes";
         const int num_qubits = sim::qubits_for_length(amplitudes.size(), source);
         sim::PlacedEngine placed = start_for_loading(*devices_, num_qubits);
-        auto next = amplitudes.begin();
-        sim::load_normalised(*placed.engine, num_qubits, placed.precision, source, [&](std::span<Complex> stretch) {
-            next = std::ranges::copy_n(next, std::ssize(stretch), stretch.begin()).in;
-        });
+        sim::load_normalised(*placed.engine, amplitudes, placed.precision, source);
         return Access::make_state(std::move(placed));
     });
 }

@@ -10,7 +10,7 @@ ROOT = Path(__file__).parent.parent
 # A file may include those of its own part, and of the parts on later lines. It belongs to the longest part with which
 # its path starts. docs/architecture.md says what each is for.
 LAYERS = """
-    sim/analysis/ sim/plots/
+    sim/analysis/ sim/plots/ sim/validation/
     sim/
     sim/run/
     sim/gradient/ sim/files/

@@ -55,6 +55,10 @@ class AmplitudeArray : public nb::object {
     NB_OBJECT_DEFAULT(AmplitudeArray, object, "numpy.typing.NDArray[numpy.complex128]", is_anything)
 };
 
+class MatrixOrNone : public nb::object {
+    NB_OBJECT_DEFAULT(MatrixOrNone, object, "numpy.typing.NDArray[numpy.complex128] | None", is_anything)
+};
+
 nb::object to_python(const OutputValue& output) {
     return std::visit(
         []<typename Value>(const Value& value) -> nb::object {
@@ -98,6 +102,9 @@ void bind_result(nb::module_& module) {
     add_field<List<std::string>>(type, "memory", &Result::memory, "Each shot's outcome, in order.");
     add_field<AmplitudeArray>(type, "amplitudes", &Result::amplitudes, "",
                               [](const std::vector<Complex>& amplitudes) { return to_numpy(amplitudes); });
+    add_field<MatrixOrNone>(
+        type, "density_matrix", &Result::density_matrix, "The exact average over the branches, if it was asked for.",
+        [](const std::optional<Operator>& matrix) { return matrix ? std::optional(to_numpy(*matrix)) : std::nullopt; });
     add_field<Dict<double>>(type, "probabilities", &Result::probabilities, "Exact, and keyed like `counts`.",
                             &to_dict<double>);
     add_field<List<double>>(type, "expectations", &Result::expectations);
@@ -133,9 +140,24 @@ void bind_results(nb::module_& module) {
     bind_devices(module);
     bind_result(module);
 
+    nb::class_<Comparison>(module, "Comparison", "One thing that a method has computed, held against the reference.")
+        .def_ro("quantity", &Comparison::quantity)
+        .def_prop_ro("method", [](const Comparison& self) { return to_string(self.method); })
+        .def_ro("reference", &Comparison::reference)
+        .def_ro("distance", &Comparison::distance)
+        .def_ro("tolerance", &Comparison::tolerance, "What rounding, or chance, may explain.")
+        .def_ro("shots", &Comparison::shots, "If the quantity is sampled.")
+        .def_prop_ro("passed", &Comparison::passed)
+        .def("__repr__", [](const Comparison& self) {
+            return fmt::format("<{} by {}: distance {:.3g}, tolerance {:.3g}>", self.quantity, to_string(self.method),
+                               self.distance, self.tolerance);
+        });
+
     nb::class_<Validation>(module, "Validation")
-        .def_ro("distance", &Validation::distance, "The 2-norm of the two states' difference, global phase included.")
-        .def_ro("tolerance", &Validation::tolerance, "What rounding may explain.")
+        .def_ro("distance", &Validation::distance, "Of the first comparison that fails, or else of the first.")
+        .def_ro("tolerance", &Validation::tolerance, "Of the same one.")
+        .def_ro("comparisons", &Validation::comparisons, nb::rv_policy::copy)
+        .def_ro("warnings", &Validation::warnings)
         .def_ro("device", &Validation::device)
         .def_ro("seed", &Validation::seed)
         .def_prop_ro("method", [](const Validation& self) { return to_string(self.method); })

@@ -40,6 +40,24 @@ std::vector<BasisIndex> to_indices(const Indices& given, const Circuit& circuit)
     return indices;
 }
 
+using Start = std::optional<std::variant<std::filesystem::path, const State*, ArrayLike>>;
+
+StartingState to_starting_state(const Start& given) {
+    if (!given) {
+        return {};
+    }
+    if (const auto* path = std::get_if<std::filesystem::path>(&*given)) {
+        return *path;
+    }
+    if (const auto* state = std::get_if<const State*>(&*given)) {
+        const nb::gil_scoped_release released;
+        return **state;
+    }
+    const auto array =
+        nb::borrow<ArrayLike>(nb::module_::import_("numpy").attr("squeeze")(std::get<ArrayLike>(*given)));
+    return nb::cast<int>(array.attr("ndim")) == 2 ? StartingState(to_matrix(array)) : StartingState(to_vector(array));
+}
+
 CachedResult to_python(Result result, const Circuit& circuit) {
     warn({&result, 1}, circuit);
     return {std::move(result)};
@@ -65,9 +83,9 @@ void add_run(nb::class_<Simulator>& type, const char* name, const char* document
         [work](const Simulator& self, const Circuit& circuit, const Rows&... rows, std::int64_t shots,
                std::optional<std::uint64_t> seed, bool memory, const Indices& amplitudes, bool probabilities,
                const std::vector<Observable>& observables, Bindings parameters, bool gradient,
-               const std::optional<NoiseModel>& noise, std::string_view method, const Path& initial_state,
+               const std::optional<NoiseModel>& noise, std::string_view method, const Start& initial_state,
                const Path& save_state, std::int64_t max_branches, const PythonProgress& progress,
-               std::optional<std::int64_t> max_bond, const std::optional<MethodLimits>& limits) {
+               std::optional<std::int64_t> max_bond, const std::optional<MethodLimits>& limits, bool density_matrix) {
             RunOptions options{.shots = shots,
                                .seed = seed,
                                .memory = memory,
@@ -76,11 +94,12 @@ void add_run(nb::class_<Simulator>& type, const char* name, const char* document
                                .gradient = gradient,
                                .noise = noise.value_or(NoiseModel()),
                                .method = to_method(method),
-                               .initial_state = initial_state.value_or(""),
+                               .initial_state = to_starting_state(initial_state),
                                .save_state = save_state.value_or(""),
                                .max_branches = max_branches,
                                .max_bond = max_bond,
-                               .limits = limits.value_or(MethodLimits())};
+                               .limits = limits.value_or(MethodLimits()),
+                               .density_matrix = density_matrix};
             options.amplitudes = to_indices(amplitudes, circuit);
             std::ranges::transform(observables, std::back_inserter(options.observables), to_pauli_sum);
             auto outcome = interruptibly(std::move(options), progress, [&, circuit](const RunOptions& complete) {
@@ -92,28 +111,51 @@ void add_run(nb::class_<Simulator>& type, const char* name, const char* document
         "amplitudes"_a = nb::tuple(), "probabilities"_a = false, "observables"_a = nb::tuple(),
         "parameters"_a = nb::dict(), "gradient"_a = false, "noise"_a = nb::none(), "method"_a = to_string(usual.method),
         "initial_state"_a = nb::none(), "save_state"_a = nb::none(), "max_branches"_a = usual.max_branches,
-        "progress"_a = nb::none(), "max_bond"_a = nb::none(), "limits"_a = nb::none(), documentation);
+        "progress"_a = nb::none(), "max_bond"_a = nb::none(), "limits"_a = nb::none(), "density_matrix"_a = false,
+        documentation);
 }
 
-/// Binds `work(simulator, circuit, options)`, with all the fields of SimulateOptions as keyword arguments.
-template <typename Work>
-void add_simulation_by_method(nb::class_<Simulator>& type, const char* name, const char* documentation, Work work) {
+/// Binds `work(simulator, circuit, options, more...)`, with all the fields of SimulateOptions as keyword arguments.
+template <typename... More, typename Work, typename... Names>
+void add_simulation_by_method(nb::class_<Simulator>& type, const char* name, const char* documentation, Work work,
+                              Names... more_names) {
     type.def(
         name,
         [work](const Simulator& self, const Circuit& circuit, std::optional<std::uint64_t> seed, Bindings parameters,
                const PythonProgress& progress, std::string_view method, std::optional<std::int64_t> max_bond,
-               const std::optional<MethodLimits>& limits) {
+               const std::optional<MethodLimits>& limits, const More&... more) {
             SimulateOptions options{.seed = seed,
                                     .parameters = std::move(parameters),
                                     .method = to_method(method),
                                     .max_bond = max_bond,
                                     .limits = limits.value_or(MethodLimits())};
-            return interruptibly(std::move(options), progress, [&, circuit](const SimulateOptions& complete) {
-                return (self.*work)(circuit, complete);
+            auto outcome = interruptibly(std::move(options), progress, [&, circuit](const SimulateOptions& complete) {
+                return std::invoke(work, self, circuit, complete, more...);
             });
+            if constexpr (std::is_same_v<decltype(outcome), Validation>) {
+                warn(std::array{Result{.warnings = outcome.warnings}}, circuit);
+            }
+            return outcome;
         },
         "circuit"_a, nb::kw_only(), "seed"_a = nb::none(), "parameters"_a = nb::dict(), "progress"_a = nb::none(),
-        "method"_a = "auto", "max_bond"_a = nb::none(), "limits"_a = nb::none(), documentation);
+        "method"_a = "auto", "max_bond"_a = nb::none(), "limits"_a = nb::none(), more_names..., documentation);
+}
+
+void add_validate(nb::class_<Simulator>& type) {
+    using Noise = std::optional<NoiseModel>;
+    using Observables = std::vector<Observable>;
+    add_simulation_by_method<Noise, Observables, bool, std::optional<std::int64_t>, std::optional<double>,
+                             std::int64_t>(
+        type, "validate", "Compares the state here, and whatever else is asked for, with the Eigen reference's.",
+        [](const Simulator& self, const Circuit& circuit, const SimulateOptions& options, const Noise& noise,
+           const Observables& observables, bool gradient, std::optional<std::int64_t> shots,
+           std::optional<double> tolerance, std::int64_t max_branches) {
+            ValidateOptions checks{noise.value_or(NoiseModel()), {}, gradient, shots, tolerance, max_branches};
+            std::ranges::transform(observables, std::back_inserter(checks.observables), to_pauli_sum);
+            return self.validate(circuit, options, checks);
+        },
+        "noise"_a = nb::none(), "observables"_a = nb::tuple(), "gradient"_a = false, "shots"_a = nb::none(),
+        "tolerance"_a = nb::none(), "max_branches"_a = ValidateOptions().max_branches);
 }
 
 void bind_method_limits(nb::module_& module) {
@@ -151,8 +193,7 @@ void bind_simulator(nb::module_& module) {
                              &Simulator::simulate);
     add_simulation(simulator, "unitary_of", "The circuit's matrix, without its final measurements.",
                    &Simulator::unitary_of, [](Operator matrix) { return to_numpy(std::move(matrix)); });
-    add_simulation_by_method(simulator, "validate", "Compares the state here with that of the Eigen reference.",
-                             &Simulator::validate);
+    add_validate(simulator);
     simulator
         .def(
             "prepare",

@@ -470,6 +470,10 @@ class Result:
     def amplitudes(self) -> numpy.typing.NDArray[numpy.complex128]: ...
 
     @property
+    def density_matrix(self) -> numpy.typing.NDArray[numpy.complex128] | None:
+        """The exact average over the branches, if it was asked for."""
+
+    @property
     def probabilities(self) -> dict[str, float]:
         """Exact, and keyed like `counts`."""
 
@@ -520,14 +524,48 @@ class Result:
 
     def __repr__(self) -> str: ...
 
-class Validation:
+class Comparison:
+    """One thing that a method has computed, held against the reference."""
+
     @property
-    def distance(self) -> float:
-        """The 2-norm of the two states' difference, global phase included."""
+    def quantity(self) -> str: ...
+
+    @property
+    def method(self) -> str: ...
+
+    @property
+    def reference(self) -> str: ...
+
+    @property
+    def distance(self) -> float: ...
 
     @property
     def tolerance(self) -> float:
-        """What rounding may explain."""
+        """What rounding, or chance, may explain."""
+
+    @property
+    def shots(self) -> int:
+        """If the quantity is sampled."""
+
+    @property
+    def passed(self) -> bool: ...
+
+    def __repr__(self) -> str: ...
+
+class Validation:
+    @property
+    def distance(self) -> float:
+        """Of the first comparison that fails, or else of the first."""
+
+    @property
+    def tolerance(self) -> float:
+        """Of the same one."""
+
+    @property
+    def comparisons(self) -> list[Comparison]: ...
+
+    @property
+    def warnings(self) -> list[str]: ...
 
     @property
     def device(self) -> DeviceInfo: ...
@@ -675,12 +713,12 @@ class Simulator:
         `backend` is auto, cpu, cuda, opencl or eigen. One that is missing is an error, never a fallback.
         """
 
-    def run(self, circuit: Circuit, *, shots: int = 1024, seed: int | None = None, memory: bool = False, amplitudes: Sequence[SupportsIndex] | str = (), probabilities: bool = False, observables: Sequence[PauliSum | str] = (), parameters: Mapping[str, float] = {}, gradient: bool = False, noise: NoiseModel | None = None, method: str = 'auto', initial_state: str | os.PathLike | None = None, save_state: str | os.PathLike | None = None, max_branches: int = 65536, progress: Callable[[Progress], object] | None = None, max_bond: int | None = None, limits: MethodLimits | None = None) -> Result:
+    def run(self, circuit: Circuit, *, shots: int = 1024, seed: int | None = None, memory: bool = False, amplitudes: Sequence[SupportsIndex] | str = (), probabilities: bool = False, observables: Sequence[PauliSum | str] = (), parameters: Mapping[str, float] = {}, gradient: bool = False, noise: NoiseModel | None = None, method: str = 'auto', initial_state: str | os.PathLike | State | numpy.typing.ArrayLike | None = None, save_state: str | os.PathLike | None = None, max_branches: int = 65536, progress: Callable[[Progress], object] | None = None, max_bond: int | None = None, limits: MethodLimits | None = None, density_matrix: bool = False) -> Result:
         """
         Simulates each branch of the circuit once, and reads from it all that is asked for.
         """
 
-    def sweep(self, circuit: Circuit, rows: Sequence[Mapping[str, float]], *, shots: int = 1024, seed: int | None = None, memory: bool = False, amplitudes: Sequence[SupportsIndex] | str = (), probabilities: bool = False, observables: Sequence[PauliSum | str] = (), parameters: Mapping[str, float] = {}, gradient: bool = False, noise: NoiseModel | None = None, method: str = 'auto', initial_state: str | os.PathLike | None = None, save_state: str | os.PathLike | None = None, max_branches: int = 65536, progress: Callable[[Progress], object] | None = None, max_bond: int | None = None, limits: MethodLimits | None = None) -> list[Result]:
+    def sweep(self, circuit: Circuit, rows: Sequence[Mapping[str, float]], *, shots: int = 1024, seed: int | None = None, memory: bool = False, amplitudes: Sequence[SupportsIndex] | str = (), probabilities: bool = False, observables: Sequence[PauliSum | str] = (), parameters: Mapping[str, float] = {}, gradient: bool = False, noise: NoiseModel | None = None, method: str = 'auto', initial_state: str | os.PathLike | State | numpy.typing.ArrayLike | None = None, save_state: str | os.PathLike | None = None, max_branches: int = 65536, progress: Callable[[Progress], object] | None = None, max_bond: int | None = None, limits: MethodLimits | None = None, density_matrix: bool = False) -> list[Result]:
         """One run for each row of values. Row i has the seed plus i."""
 
     def simulate(self, circuit: Circuit, *, seed: int | None = None, parameters: Mapping[str, float] = {}, progress: Callable[[Progress], object] | None = None, method: str = 'auto', max_bond: int | None = None, limits: MethodLimits | None = None) -> State:
@@ -689,8 +727,10 @@ class Simulator:
     def unitary_of(self, circuit: Circuit, *, seed: int | None = None, parameters: Mapping[str, float] = {}, progress: Callable[[Progress], object] | None = None) -> NDArray[numpy.complex128]:
         """The circuit's matrix, without its final measurements."""
 
-    def validate(self, circuit: Circuit, *, seed: int | None = None, parameters: Mapping[str, float] = {}, progress: Callable[[Progress], object] | None = None, method: str = 'auto', max_bond: int | None = None, limits: MethodLimits | None = None) -> Validation:
-        """Compares the state here with that of the Eigen reference."""
+    def validate(self, circuit: Circuit, *, seed: int | None = None, parameters: Mapping[str, float] = {}, progress: Callable[[Progress], object] | None = None, method: str = 'auto', max_bond: int | None = None, limits: MethodLimits | None = None, noise: NoiseModel | None = None, observables: Sequence[PauliSum | str] = (), gradient: bool = False, shots: int | None = None, tolerance: float | None = None, max_branches: int = 65536) -> Validation:
+        """
+        Compares the state here, and whatever else is asked for, with the Eigen reference's.
+        """
 
     def prepare(self, amplitudes: numpy.typing.ArrayLike) -> State:
         """

@@ -47,6 +47,9 @@ void check_limits(const RunOptions& options) {
 
 std::vector<Method> methods_for(const SimulatorOptions& simulator, const RunOptions& options) {
     check_limits(options);
+    if (takes_density(options)) {
+        return {Method::density};
+    }
     const std::string reason = reason_for_a_vector(simulator, options);
     const bool asks_for_amplitudes = !options.amplitudes.empty() || !options.save_state.empty();
     const bool has_kraus = std::ranges::any_of(gates::NoiseRules::of(options.noise).channels, [](const auto& rule) {
@@ -64,6 +67,9 @@ std::vector<Method> methods_for(const SimulatorOptions& simulator, const RunOpti
     if (!is_dense(options.method) && !reason.empty()) {
         throw InputError(
             fmt::format("the {} method cannot {}; the statevector method can", to_string(options.method), reason));
+    }
+    if (options.method == Method::stabilizer && options.density_matrix) {
+        throw InputError("the stabilizer method cannot give a density matrix; the density method can");
     }
     if (options.method == Method::stabilizer && asks_for_amplitudes) {
         StabilizerEngine::refuse_amplitudes();

@@ -156,7 +156,7 @@ Workload workload_of(const SimulatorOptions& simulator, const Circuit& circuit, 
                      const RunOptions& options, std::span<const Bindings> rows) {
     const bool noisy = !gates::NoiseRules::of(options.noise).channels.empty() ||
                        circuits::Program::of(circuit)->has(circuits::Opcode::channel);
-    const bool density = options.method == Method::density;
+    const bool density = takes_density(options);
     const bool loads = !options.initial_state.empty();
     Workload work{.methods = methods_for(simulator, options),
                   .num_qubits = circuit.num_qubits(),
@@ -165,7 +165,7 @@ Workload workload_of(const SimulatorOptions& simulator, const Circuit& circuit, 
                   .shots = options.shots,
                   .branches = analysis.measures_midway || (noisy && !density),
                   .trajectories = noisy && !density,
-                  .in_order = options.probabilities || loads,
+                  .in_order = options.probabilities || options.density_matrix || loads,
                   .has_observables = !options.observables.empty(),
                   .for_each_gate = gates_of(circuit, options.parameters),
                   .expanded_gates = analysis.expanded_gates,

@@ -46,6 +46,11 @@ struct Workload {
     return method == Method::statevector || method == Method::density;
 }
 
+/// Whether a run holds a density matrix, by name or because only that gives what it asks for.
+[[nodiscard]] inline bool takes_density(const RunOptions& options) {
+    return options.method == Method::density || (options.method == Method::automatic && options.density_matrix);
+}
+
 /// The methods that can give what `options` asks for on such a simulator.
 /// @throws InputError if the one that they name cannot.
 [[nodiscard]] std::vector<Method> methods_for(const SimulatorOptions& simulator, const RunOptions& options);

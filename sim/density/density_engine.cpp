@@ -4,6 +4,7 @@
 #include "backends/support/memory.hpp"
 #include "gates/pauli/masks.hpp"
 #include "sim/engine/actions.hpp"
+#include "sim/engine/amplitudes.hpp"
 #include "sim/engine/progress_reporter.hpp"
 #include "sim/engine/rows.hpp"
 #include "sim/engine/tally.hpp"
@@ -198,7 +199,28 @@ void DensityEngine::load(const Fill& fill) {
             ++index;
         }
     });
-    const auto qubits = first_qubits(width);
+    touch_all();
+}
+
+// The inner engine holds the transpose of a row-major matrix, which is its conjugate.
+void DensityEngine::load_matrix(const Operator& matrix, double factor) {
+    require_vector(inner_->vector_input()).load([&](std::uint64_t first, std::span<Complex> entries) {
+        std::ranges::transform(matrix.entries().subspan(first, entries.size()), entries.begin(),
+                               [&](Complex entry) { return factor * std::conj(entry); });
+    });
+    touch_all();
+}
+
+Operator DensityEngine::matrix(std::span<const int> qubits) {
+    std::vector<int> both(qubits.begin(), qubits.end());
+    std::ranges::transform(qubits, std::back_inserter(both), [&](int qubit) { return qubit + num_qubits(); });
+    std::vector<Complex> entries = read_all(*inner_, both);
+    std::ranges::transform(entries, entries.begin(), [](Complex entry) { return std::conj(entry); });
+    return Operator::from_entries(std::move(entries));
+}
+
+void DensityEngine::touch_all() {
+    const auto qubits = first_qubits(num_qubits());
     touched_ = {qubits.begin(), qubits.end()};
 }
 

@@ -8,13 +8,15 @@
 namespace kronket::sim {
 
 /// A density matrix, whose entry in row r and column c is the inner engine's amplitude r + 2^n c.
-class DensityEngine final : public Engine, public MixedState, public VectorInput {
+class DensityEngine final : public Engine, public MixedState, public VectorInput, public DensityMatrix {
 public:
     DensityEngine(std::unique_ptr<Engine> inner, Precision precision);
 
     void apply_channel(const gates::ChannelForm& channel, const std::vector<int>& qubits) override;
     void reset(int qubit) override;
     void load(const Fill& fill) override;
+    void load_matrix(const Operator& matrix, double factor) override;
+    Operator matrix(std::span<const int> qubits) override;
 
     [[nodiscard]] int num_qubits() const override { return inner_->num_qubits() / 2; }
     void apply(const Action& action) override;
@@ -31,6 +33,7 @@ public:
 
     VectorInput* vector_input() override { return this; }
     MixedState* mixed() override { return this; }
+    DensityMatrix* density() override { return this; }
 
 private:
     class Saved;
@@ -38,6 +41,7 @@ private:
     /// `qubits`, then the same qubits of the column index.
     [[nodiscard]] std::vector<int> both_sides(const std::vector<int>& qubits);
 
+    void touch_all();
     void apply_pauli_channel(const gates::ChannelForm& channel, const std::vector<int>& qubits);
 
     /// Keeps the diagonal short where gates have touched many qubits but left them |0>, as a chain of swaps does.

@@ -11,6 +11,11 @@
 #include <fmt/format.h>
 
 namespace kronket::sim {
+namespace {
+
+constexpr int stretch_qubits = 18;
+
+} // namespace
 
 BitRows to_rows(std::span<const BasisIndex> indices, int num_qubits) {
     BitRows rows{words_for(num_qubits), {}};
@@ -46,9 +51,26 @@ void read_stretch(Engine& engine, std::uint64_t first, std::span<Complex> amplit
     std::ranges::copy(engine.amplitudes(indices), amplitudes.begin());
 }
 
+void read_stretch(Engine& engine, std::span<const int> qubits, std::uint64_t first, std::span<Complex> amplitudes) {
+    if (std::ranges::equal(qubits, first_qubits(static_cast<int>(qubits.size())))) {
+        read_stretch(engine, first, amplitudes);
+        return;
+    }
+    const std::size_t bits = std::ranges::max(qubits) + 1;
+    const std::size_t most_rows = std::max<std::size_t>(1, bit(stretch_qubits) / words_for(bits));
+    for (std::size_t done = 0; done < amplitudes.size(); done += most_rows) {
+        BitRows indices = zero_rows(std::min(amplitudes.size() - done, most_rows), bits);
+        for (std::size_t row = 0; row < row_count(indices); ++row) {
+            for (const int position : Bits(first + done + row)) {
+                flip_bit(row_at(indices, row), qubits[position]);
+            }
+        }
+        std::ranges::copy(engine.amplitudes(indices), amplitudes.subspan(done).begin());
+    }
+}
+
 void for_each_stretch(Engine& engine, int num_qubits,
                       const std::function<void(std::uint64_t, std::span<const Complex>)>& visit) {
-    constexpr int stretch_qubits = 18;
     require_streamable(num_qubits);
     std::vector<Complex> stretch(bit(std::min(num_qubits, stretch_qubits)));
     for (std::uint64_t first = 0; first < bit(num_qubits); first += stretch.size()) {
@@ -59,14 +81,37 @@ void for_each_stretch(Engine& engine, int num_qubits,
 }
 
 std::vector<Complex> read_all(Engine& engine) {
-    backends::require_host_memory(std::ldexp(sizeof(Complex), engine.num_qubits()),
-                                  fmt::format("a vector of 2^{} amplitudes", engine.num_qubits()));
+    return read_all(engine, first_qubits(engine.num_qubits()));
+}
+
+std::vector<Complex> read_all(Engine& engine, std::span<const int> qubits) {
+    const auto width = static_cast<int>(qubits.size());
+    backends::require_host_memory(std::ldexp(sizeof(Complex), width),
+                                  fmt::format("a vector of 2^{} amplitudes", width));
     std::vector<Complex> amplitudes;
-    amplitudes.reserve(bit(engine.num_qubits()));
-    for_each_stretch(engine, engine.num_qubits(), [&](std::uint64_t, std::span<const Complex> stretch) {
-        amplitudes.insert(amplitudes.end(), stretch.begin(), stretch.end());
-    });
+    amplitudes.reserve(bit(width));
+    while (amplitudes.size() < bit(width)) {
+        ProgressReporter::poll();
+        const std::size_t first = amplitudes.size();
+        amplitudes.resize(first + bit(std::min(width, stretch_qubits)));
+        read_stretch(engine, qubits, first, std::span(amplitudes).subspan(first));
+    }
     return amplitudes;
+}
+
+Operator density_matrix_of(Engine& engine, int num_qubits) {
+    if (DensityMatrix* mixed = engine.density()) {
+        return mixed->matrix(first_qubits(num_qubits));
+    }
+    const std::vector<Complex> amplitudes = read_all(engine, first_qubits(num_qubits));
+    std::vector<Complex> entries;
+    entries.reserve(bit(2 * num_qubits));
+    for (const Complex ket : amplitudes) {
+        for (const Complex bra : amplitudes) {
+            entries.push_back(ket * std::conj(bra));
+        }
+    }
+    return Operator::from_entries(std::move(entries));
 }
 
 double load_normalised(Engine& engine, int num_qubits, Precision precision, std::string_view source,
@@ -86,7 +131,7 @@ double load_normalised(Engine& engine, int num_qubits, Precision precision, std:
     if (!std::isfinite(norm)) {
         throw InputError(fmt::format("{}: it has no norm, because an amplitude is NaN, infinite or huge", source));
     }
-    if (std::abs(norm - 1) > 1e-3) {
+    if (std::abs(norm - 1) > norm_to_correct) {
         throw InputError(
             fmt::format("{}: its norm is {:.6g}, but a state's must be 1; divide it by its norm", source, norm));
     }
@@ -95,6 +140,23 @@ double load_normalised(Engine& engine, int num_qubits, Precision precision, std:
         engine.apply(factor_action(1 / norm));
     }
     return norm;
+}
+
+double load_normalised(Engine& engine, std::span<const Complex> amplitudes, Precision precision,
+                       std::string_view source) {
+    const int num_qubits = qubits_for_length(amplitudes.size(), source);
+    auto next = amplitudes.begin();
+    return load_normalised(engine, num_qubits, precision, source, [&](std::span<Complex> stretch) {
+        next = std::ranges::copy_n(next, std::ssize(stretch), stretch.begin()).in;
+    });
+}
+
+void require_length(std::uint64_t length, int num_qubits, std::string_view source) {
+    if (num_qubits >= 64 || length != bit(num_qubits)) {
+        const auto needed = num_qubits < 64 ? fmt::to_string(bit(num_qubits)) : fmt::format("2^{}", num_qubits);
+        throw InputError(fmt::format("{}: its length is {}, but the circuit has {} and needs {} amplitudes", source,
+                                     length, text::count(num_qubits, "qubit"), needed));
+    }
 }
 
 int qubits_for_length(std::uint64_t length, std::string_view source) {

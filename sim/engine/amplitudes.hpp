@@ -16,6 +16,9 @@ void require_streamable(int num_qubits);
 /// The amplitudes from index `first` on.
 void read_stretch(Engine& engine, std::uint64_t first, std::span<Complex> amplitudes);
 
+/// The same where every other qubit is 0, and bit j of an index is `qubits[j]`.
+void read_stretch(Engine& engine, std::span<const int> qubits, std::uint64_t first, std::span<Complex> amplitudes);
+
 /// Calls `visit(first, amplitudes)` for consecutive stretches of the first 2^num_qubits amplitudes.
 void for_each_stretch(Engine& engine, int num_qubits,
                       const std::function<void(std::uint64_t, std::span<const Complex>)>& visit);
@@ -35,12 +38,24 @@ void for_each_pair(Engine& a, Engine& b, Visit visit) {
 
 /// @throws ResourceError if they do not fit in the host's memory.
 [[nodiscard]] std::vector<Complex> read_all(Engine& engine);
+[[nodiscard]] std::vector<Complex> read_all(Engine& engine, std::span<const int> qubits);
+
+/// The density matrix of the first `num_qubits`, where every other qubit is 0, for a pure state too.
+[[nodiscard]] Operator density_matrix_of(Engine& engine, int num_qubits);
+
+/// How far from 1 the norm of a given state may be.
+inline constexpr double norm_to_correct = 1e-3;
 
 /// Loads the first 2^num_qubits amplitudes from `next`, which fills consecutive stretches, and corrects their norm.
 /// Returns the norm that they had.
 /// @throws InputError, which names `source`, if that is far from 1.
 double load_normalised(Engine& engine, int num_qubits, Precision precision, std::string_view source,
                        const std::function<void(std::span<Complex>)>& next);
+double load_normalised(Engine& engine, std::span<const Complex> amplitudes, Precision precision,
+                       std::string_view source);
+
+/// @throws InputError, which names `source`, unless `length` is 2^num_qubits.
+void require_length(std::uint64_t length, int num_qubits, std::string_view source);
 
 /// The n for which `length` is 2^n.
 /// @throws InputError, which names `source`, if there is none.

@@ -108,6 +108,18 @@ public:
     virtual void reset(int qubit) = 0;
 };
 
+/// The capability of holding every entry of a density matrix.
+class DensityMatrix {
+public:
+    virtual ~DensityMatrix() = default;
+
+    /// Replaces the state by `factor` times `matrix`.
+    virtual void load_matrix(const Operator& matrix, double factor) = 0;
+
+    /// The entries in which every other qubit is 0. Bit j of an index is `qubits[j]`.
+    [[nodiscard]] virtual Operator matrix(std::span<const int> qubits) = 0;
+};
+
 /// One quantum state, which starts in |0...0>. Arguments are trusted: the public interface has checked them.
 /// Gates may wait in a queue, which every reader runs first. One thread at a time may use an engine.
 /// Long work calls ProgressReporter::poll(), which may throw and so spoil the state.
@@ -171,6 +183,7 @@ public:
     [[nodiscard]] virtual VectorInput* vector_input() { return dense(); }
     [[nodiscard]] virtual HostVector* host_vector() { return nullptr; }
     [[nodiscard]] virtual MixedState* mixed() { return nullptr; }
+    [[nodiscard]] virtual DensityMatrix* density() { return nullptr; }
 
 protected:
     /// Applies each action, and calls `expect` with each point's product at its turn.

@@ -48,7 +48,8 @@ std::string_view skip(std::string_view text, std::string_view characters) {
 
 } // namespace
 
-NpyReader::NpyReader(std::istream& stream, std::string name) : stream_(stream), name_(std::move(name)) {
+NpyReader::NpyReader(std::istream& stream, std::string name, bool takes_matrix)
+    : stream_(stream), name_(std::move(name)) {
     std::string start(magic.size(), '\0');
     stream_.read(start.data(), std::ssize(start));
     if (start != magic) {
@@ -69,10 +70,10 @@ NpyReader::NpyReader(std::istream& stream, std::string name) : stream_(stream), 
     if (length > longest_header) {
         fail(fmt::format("its header claims to be {} bytes long", length));
     }
-    // `fortran_order` makes no difference to a vector.
     const std::string header = read_header_bytes(length);
     parse_type(field(header, "descr"));
-    parse_shape(field(header, "shape"));
+    parse_shape(field(header, "shape"), takes_matrix);
+    is_column_major_ = is_matrix_ && field(header, "fortran_order").starts_with("True");
 }
 
 void NpyReader::read(std::span<Complex> numbers) {
@@ -134,7 +135,7 @@ void NpyReader::parse_type(std::string_view text) {
     swapped_ = (text[0] == '<' || text[0] == '>') && text[0] != native_order;
 }
 
-void NpyReader::parse_shape(std::string_view text) {
+void NpyReader::parse_shape(std::string_view text, bool takes_matrix) {
     const auto close = text.find(')');
     if (!text.starts_with('(') || close == std::string_view::npos) {
         fail("its header has a malformed shape");
@@ -146,7 +147,13 @@ void NpyReader::parse_shape(std::string_view text) {
             fail("its header has a malformed shape");
         }
         if (*length != 1 && size_ != 1) {
-            fail(fmt::format("its shape is {:.60}, but a state is a vector; flatten it", text.substr(0, close + 1)));
+            const bool is_square = *length == size_ && !is_matrix_ && size_ < std::uint64_t{1} << 32;
+            if (!is_square || !takes_matrix) {
+                fail(fmt::format("its shape is {:.60}, but a state is a vector; flatten it{}",
+                                 text.substr(0, close + 1),
+                                 is_square ? ", or name the density method if it is a density matrix" : ""));
+            }
+            is_matrix_ = true;
         }
         size_ *= *length;
     }

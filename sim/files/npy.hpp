@@ -15,10 +15,12 @@ namespace kronket::sim {
 /// Each member throws an InputError that names the file and what is wrong with it.
 class NpyReader {
 public:
-    /// Reads the header.
-    NpyReader(std::istream& stream, std::string name);
+    /// Reads the header. With `takes_matrix`, the array may also be a square.
+    NpyReader(std::istream& stream, std::string name, bool takes_matrix = false);
 
     [[nodiscard]] std::uint64_t size() const { return size_; }
+    [[nodiscard]] bool is_matrix() const { return is_matrix_; }
+    [[nodiscard]] bool is_column_major() const { return is_column_major_; }
 
     /// The next numbers. After the last, it checks that the file ends there.
     void read(std::span<Complex> numbers);
@@ -28,7 +30,7 @@ private:
     [[nodiscard]] std::string read_header_bytes(std::size_t count);
     [[nodiscard]] std::string_view field(std::string_view header, std::string_view key) const;
     void parse_type(std::string_view text);
-    void parse_shape(std::string_view text);
+    void parse_shape(std::string_view text, bool takes_matrix);
 
     std::istream& stream_;
     std::string name_;
@@ -37,6 +39,8 @@ private:
     std::size_t parts_ = 1; ///< 2 for a complex type.
     std::size_t part_bytes_ = 0;
     bool swapped_ = false;
+    bool is_matrix_ = false;
+    bool is_column_major_ = false;
     double (*decode_)(const char*) = nullptr;
 };
 

@@ -19,7 +19,7 @@ namespace kronket::sim {
 class StateFile {
 public:
     StateFile(const std::filesystem::path& path, const Ranks& ranks);
-    StateFile(std::shared_ptr<InputFile> file, const Ranks& ranks);
+    StateFile(std::shared_ptr<InputFile> file, const Ranks& ranks, bool takes_matrix = false);
 
     [[nodiscard]] int num_qubits() const;
     void require_qubits(int num_qubits) const;
@@ -27,7 +27,12 @@ public:
     /// Can be called once. Returns the norm that the file's state had.
     double load_into(Engine& engine, Precision precision);
 
+    /// The whole density matrix instead, if that is what the file holds.
+    [[nodiscard]] std::optional<Operator> read_matrix();
+
 private:
+    void read(std::span<Complex> numbers);
+
     std::shared_ptr<InputFile> file_;
     std::string name_;
     Ranks ranks_;

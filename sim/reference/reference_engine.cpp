@@ -1,7 +1,6 @@
 // The engine interface on the Eigen state vector.
 #include "sim/reference/reference_engine.hpp"
 
-#include "backends/eigen/state_vector.hpp"
 #include "backends/support/memory.hpp"
 #include "sim/engine/progress_reporter.hpp"
 
@@ -41,22 +40,7 @@ public:
     void apply(const Action& action) override {
         ProgressReporter::poll();
         ++*gates_;
-        Condition controls;
-        for (const auto& control : action.controls) {
-            const Condition one = where(control.qubit, control.value);
-            controls = {controls.mask | one.mask, controls.values | one.values};
-        }
-        switch (action.kind) {
-        case Action::Kind::matrix:
-            state_.apply_matrix(action.entries, action.targets, controls);
-            break;
-        case Action::Kind::diagonal:
-            state_.apply_diagonal(action.entries, action.targets, controls);
-            break;
-        case Action::Kind::pauli_rotation:
-            state_.rotate(action.paulis, action.angle, action.targets, controls);
-            break;
-        }
+        apply_plainly(action, state_);
         if (precision_ == Precision::single) {
             state_.round_to_single();
         }
@@ -170,6 +154,25 @@ private:
 };
 
 } // namespace
+
+void apply_plainly(const Action& action, backends::eigen::StateVector& state) {
+    Condition controls;
+    for (const auto& control : action.controls) {
+        const Condition one = where(control.qubit, control.value);
+        controls = {controls.mask | one.mask, controls.values | one.values};
+    }
+    switch (action.kind) {
+    case Action::Kind::matrix:
+        state.apply_matrix(action.entries, action.targets, controls);
+        break;
+    case Action::Kind::diagonal:
+        state.apply_diagonal(action.entries, action.targets, controls);
+        break;
+    case Action::Kind::pauli_rotation:
+        state.rotate(action.paulis, action.angle, action.targets, controls);
+        break;
+    }
+}
 
 std::unique_ptr<Engine> make_reference_engine(int num_qubits, Precision precision) {
     return std::make_unique<ReferenceEngine>(num_qubits, precision);

@@ -2,6 +2,7 @@
 #include "sim/run/collector.hpp"
 
 #include "backends/device.hpp"
+#include "backends/support/memory.hpp"
 #include "circuits/program/program.hpp"
 #include "sim/engine/actions.hpp"
 #include "sim/engine/amplitudes.hpp"
@@ -37,6 +38,10 @@ Collector::Collector(const Circuit& circuit, bool measures, bool trajectories, c
     if (options.memory) {
         require_room_for_shots(options.shots, num_bits_ + register_sizes_.size());
     }
+    if (options.density_matrix) {
+        backends::require_host_memory(3 * backends::state_bytes(2 * num_qubits_, Precision::double_),
+                                      fmt::format("adding up the density matrix of {} qubits", num_qubits_));
+    }
     if (!options.save_state.empty()) {
         require_streamable(num_qubits_);
         backends::AtomicFile::require_room(options.save_state, backends::state_bytes(num_qubits_, precision));
@@ -44,7 +49,8 @@ Collector::Collector(const Circuit& circuit, bool measures, bool trajectories, c
 }
 
 Share Collector::share() const {
-    const bool exact = options_.probabilities || (!options_.observables.empty() && !averages_shots_);
+    const bool exact =
+        options_.probabilities || options_.density_matrix || (!options_.observables.empty() && !averages_shots_);
     const bool asks_for_a_state = !options_.amplitudes.empty() || !options_.save_state.empty();
     return {options_.shots, exact ? 1.0 : 0.0, asks_for_a_state || (options_.shots == 0 && !exact)};
 }
@@ -69,6 +75,11 @@ void Collector::visit(Engine& engine, Leaf& leaf) {
     }
     if (options_.probabilities && share.probability > 0) {
         probabilities_.add(readout.probabilities(engine, share.probability, negligible(precision_)));
+    }
+    if (options_.density_matrix && share.probability > 0) {
+        Operator part = density_matrix_of(engine, num_qubits_);
+        part = Complex(share.probability) * part;
+        density_matrix_ = density_matrix_ ? *density_matrix_ + part : std::move(part);
     }
     if (share.followed) {
         read_amplitudes(engine, leaf.path);
@@ -133,6 +144,7 @@ void Collector::finish(Result& result) {
     result.probabilities = std::move(probabilities_).finish(register_sizes_, negligible(precision_));
     average_expectations(result);
     result.amplitudes = std::move(amplitudes_);
+    result.density_matrix = std::move(density_matrix_);
     if (options_.max_bond) {
         result.fidelity = fidelity_;
     }

@@ -25,7 +25,7 @@ public:
     /// What the walk must share out between the branches.
     [[nodiscard]] Share share() const;
 
-    /// Thread-safe. Only exact probabilities depend on the order of the calls.
+    /// Thread-safe. Only exact probabilities and the density matrix depend on the order of the calls.
     void visit(Engine& engine, Leaf& leaf);
 
     /// Thread-safe. For shots that have all taken the path of `execution`.
@@ -68,6 +68,7 @@ private:
     Tally<double> probabilities_;
     std::vector<BranchValues> branch_values_;
     std::vector<Complex> amplitudes_;
+    std::optional<Operator> density_matrix_;
     bool followed_by_chance_ = false;
     double fidelity_ = 1;
 };

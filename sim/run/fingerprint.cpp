@@ -113,7 +113,8 @@ void require_same_work(const Ranks& ranks, const Circuit& circuit, const RunOpti
     }
     // A new option does not compile until it is named here. Rank 0 alone decides the seed and the paths.
     const auto& [shots, seed, memory, amplitudes, probabilities, observables, given, gradient, model, method,
-                 initial_state, save_state, max_branches, cancellation, progress, max_bond, limits] = options;
+                 initial_state, save_state, max_branches, cancellation, progress, max_bond, limits, density_matrix] =
+        options;
     Bindings parameters = given;
     if (!rows.empty()) {
         parameters.insert(rows.front().begin(), rows.front().end());
@@ -121,7 +122,12 @@ void require_same_work(const Ranks& ranks, const Circuit& circuit, const RunOpti
     Fingerprint fingerprint;
     fingerprint.add_circuit(circuit, parameters);
     fingerprint.add(rows, shots, memory, probabilities, gradient, method, initial_state.empty(), save_state.empty(),
-                    max_branches, max_bond.value_or(0), limits);
+                    max_branches, max_bond.value_or(0), limits, density_matrix, initial_state.path().empty());
+    if (initial_state.amplitudes() != nullptr) {
+        fingerprint.add(*initial_state.amplitudes());
+    } else if (initial_state.matrix() != nullptr) {
+        fingerprint.add(initial_state.matrix()->entries());
+    }
     for (const auto& index : amplitudes) {
         fingerprint.add(index.words());
     }

@@ -18,7 +18,7 @@ namespace {
 
 void check(const RunOptions& options, int num_qubits) {
     require_shots(options.shots);
-    const bool density = options.method == Method::density;
+    const bool density = takes_density(options);
     if (density && (!options.amplitudes.empty() || !options.save_state.empty())) {
         throw InputError("a density matrix has no amplitudes to report or save; ask for probabilities or "
                          "expectations, or use the statevector method");
@@ -34,15 +34,16 @@ void check(const RunOptions& options, int num_qubits) {
 
 /// A rank that works alone reads the initial state itself, perhaps again after rank 0 has saved its own.
 bool all_can_read_initial_state(const Ranks& ranks, const RunOptions& options) {
-    if (options.initial_state.empty()) {
+    const std::filesystem::path& path = options.initial_state.path();
+    if (path.empty()) {
         return true;
     }
     std::error_code unreadable;
     std::error_code ignored;
-    const std::uint64_t size = std::filesystem::file_size(options.initial_state, unreadable);
+    const std::uint64_t size = std::filesystem::file_size(path, unreadable);
     std::uint64_t first_size = size;
     broadcast(ranks, std::span(&first_size, 1));
-    const bool stays = !std::filesystem::equivalent(options.initial_state, options.save_state, ignored);
+    const bool stays = !std::filesystem::equivalent(path, options.save_state, ignored);
     return on_all_ranks(ranks, !unreadable && size == first_size && stays);
 }
 
@@ -207,7 +208,7 @@ Runner::Runner(DevicePool& pool, const Circuit& circuit, const RunOptions& optio
                    return work;
                }()),
       initial_(options.initial_state, circuit.num_qubits(),
-               options.initial_state.empty() ? Ranks() : choice().state_ranks) {}
+               options.initial_state.empty() ? Ranks() : choice().state_ranks, takes_density(options)) {}
 
 Result Runner::run(const RunOptions& options, NoisePlan& noise, PlacedEngine& placed) {
     const Stopwatch whole;

@@ -53,12 +53,25 @@ void serialize(Archive& archive, OutputCount& output) {
 }
 
 template <typename Archive>
+void save(Archive& archive, const Operator& matrix) {
+    archive(std::vector(matrix.entries().begin(), matrix.entries().end()));
+}
+
+template <typename Archive>
+void load(Archive& archive, Operator& matrix) {
+    std::vector<Complex> entries;
+    archive(entries);
+    matrix = Operator::from_entries(std::move(entries));
+}
+
+template <typename Archive>
 void serialize(Archive& archive, Result& result) {
     auto& [num_qubits, device, precision, seed, shots, counts, memory, amplitudes, probabilities, expectations,
-           standard_errors, gradients, warnings, passes, seconds, ranks, split, exchanges, outputs, method, fidelity] =
-        result;
+           standard_errors, gradients, warnings, passes, seconds, ranks, split, exchanges, outputs, method, fidelity,
+           density_matrix] = result;
     archive(num_qubits, device, precision, seed, shots, counts, memory, amplitudes, probabilities, expectations,
-            standard_errors, gradients, warnings, passes, seconds, ranks, split, exchanges, outputs, method, fidelity);
+            standard_errors, gradients, warnings, passes, seconds, ranks, split, exchanges, outputs, method, fidelity,
+            density_matrix);
 }
 
 namespace sim {
@@ -105,7 +118,7 @@ void pool_means(Result& whole, const Result& part) {
 RunOptions part_for(const Ranks& ranks, RunOptions part, bool trajectories) {
     // A new option does not compile until it is named here.
     auto& [shots, seed, memory, amplitudes, probabilities, observables, parameters, gradient, noise, method,
-           initial_state, save_state, max_branches, cancellation, progress, max_bond, limits] = part;
+           initial_state, save_state, max_branches, cancellation, progress, max_bond, limits, density_matrix] = part;
     memory = false;
     shots = static_cast<std::int64_t>(taken_before(ranks.rank() + 1, ranks.size(), shots) -
                                       taken_before(ranks.rank(), ranks.size(), shots));
@@ -113,7 +126,7 @@ RunOptions part_for(const Ranks& ranks, RunOptions part, bool trajectories) {
         seed = RandomStream(*seed, ~static_cast<std::uint64_t>(ranks.rank()))();
         amplitudes.clear();
         save_state.clear();
-        probabilities = gradient = false;
+        probabilities = gradient = density_matrix = false;
         if (!trajectories) {
             observables.clear();
         }
@@ -162,7 +175,7 @@ Result share_shots(const Ranks& ranks, const Circuit& circuit, const RunOptions&
         // A new field does not compile until it is named here. Of those that are not pooled, rank 0's value stands.
         const auto& [num_qubits, device, precision, seed, shots, counts, memory, amplitudes, probabilities,
                      expectations, standard_errors, gradients, warnings, passes, seconds, rank_count, split, exchanges,
-                     outputs, method, fidelity] = part;
+                     outputs, method, fidelity, density_matrix] = part;
         pool_means(whole, part);
         whole.shots += shots;
         whole.passes += passes;

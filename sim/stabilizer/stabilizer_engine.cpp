@@ -49,6 +49,18 @@ std::vector<double> StabilizerEngine::expectations(std::span<const PauliProduct>
     return values;
 }
 
+PauliProduct StabilizerEngine::generator(int qubit) const {
+    PauliProduct product;
+    for (int other = 0; const char letter : tableau_.generator(qubit)) {
+        if (letter != 'I') {
+            product.qubits.push_back(other);
+            product.paulis += letter;
+        }
+        ++other;
+    }
+    return product;
+}
+
 void StabilizerEngine::refuse_amplitudes() {
     throw InputError("the stabilizer method has no amplitudes; ask for probabilities or expectations, or use the "
                      "statevector, sparse or mps method");

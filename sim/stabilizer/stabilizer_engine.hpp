@@ -24,6 +24,9 @@ public:
     void restart() override { tableau_ = Tableau(num_qubits()); }
     [[nodiscard]] double bytes() const { return Tableau::bytes(num_qubits()); }
 
+    /// One of the products that fix the state between them, up to the sign that its expectation gives.
+    [[nodiscard]] PauliProduct generator(int qubit) const;
+
     /// @throws InputError.
     [[noreturn]] static void refuse_amplitudes();
 

@@ -88,6 +88,17 @@ int Tableau::expectation(std::span<const int> qubits, std::string_view paulis) c
     return product.first_flip() ? 0 : 1 - product.phase;
 }
 
+/// It anticommutes with P if adjoint(U) P U flips `qubit`.
+std::string Tableau::generator(int qubit) const {
+    std::string letters;
+    for (int other = 0; other < num_qubits(); ++other) {
+        const bool x = get_bit(rows_[z_generator(other)].x(), qubit);
+        const bool z = get_bit(rows_[x_generator(other)].x(), qubit);
+        letters += (x ? "XY" : "IZ")[z ? 1 : 0];
+    }
+    return letters;
+}
+
 /// Gates that leave |0...0> alone go before U, until the measured Pauli flips just one qubit there, the pivot.
 /// A Hadamard and perhaps an X on the pivot then make the outcome certain.
 void Tableau::collapse(int qubit, bool outcome) {

@@ -57,6 +57,9 @@ public:
     /// 1, -1 or 0, for `paulis[j]` on `qubits[j]`.
     [[nodiscard]] int expectation(std::span<const int> qubits, std::string_view paulis) const;
 
+    /// U Z adjoint(U) for the Z on `qubit`, without its sign: a letter from IXYZ for each qubit.
+    [[nodiscard]] std::string generator(int qubit) const;
+
     /// `outcome` must be possible.
     void collapse(int qubit, bool outcome);
 

@@ -100,6 +100,13 @@ TEST_CASE_FIXTURE(Shell, "validate, unitary, info, devices, help and version") {
         run("kronket validate examples/ansatz.qasm --param theta=1 --param phi=2 --precision single --tolerance 1e-12");
     CHECK(rounded.status == 1);
     CHECK(has(rounded.output, "PAST"));
+    const Json noisy = json("kronket validate examples/bell.qasm --noise examples/noise.json --expect ZZ --shots 500");
+    CHECK(noisy["comparisons"].size() == 6);
+    CHECK(noisy["comparisons"][0]["quantity"] == "density matrix");
+    CHECK(has(text("kronket validate examples/ansatz.qasm --param theta=1 --param phi=2 --expect XX --gradient"),
+              "gradients by statevector"));
+    CHECK(json("echo 'qubit q; x q;' | kronket run - --save-density rho.npy")["method"] == "density");
+    CHECK(json("echo 'qubit q;' | kronket run - --method density --initial-state rho.npy")["counts"]["1"] == 1024);
 
     CHECK(json("echo 'qubit q; y q;' | kronket unitary -")["unitary"] == Json::parse("[[[0,0],[0,-1]],[[0,1],[0,0]]]"));
     CHECK(has(text("kronket unitary examples/bell.qasm --save u.npy"), "4 by 4"));

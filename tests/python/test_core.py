@@ -242,3 +242,24 @@ def test_a_notebook_displays_circuits_and_results():
 def test_errors_are_exceptions(call, error, words):
     with pytest.raises(error, match=words):
         call()
+
+
+def test_a_run_starts_from_memory_and_gives_its_density_matrix(tmp_path):
+    turn = Circuit(1).sdg(0).h(0)
+    vector = np.array([1, 1j]) / np.sqrt(2)
+    matrix = np.outer(vector, vector.conj())
+    for start in (vector, list(vector), vector[:, None], simulator.prepare(vector)):
+        assert simulator.run(turn, shots=9, initial_state=start).counts == {"0": 9}
+    np.save(tmp_path / "columns.npy", np.asfortranarray(matrix))
+    for start in (matrix, tmp_path / "columns.npy"):
+        assert simulator.run(turn, shots=9, initial_state=start, method="density").counts == {"0": 9}
+    assert np.allclose(simulator.run(Circuit(1).h(0).s(0), density_matrix=True).density_matrix, matrix)
+    assert simulator.run(turn).density_matrix is None
+
+
+def test_validate_says_what_it_compared():
+    circuit = Circuit(2).ry(Parameter("x"), 0).cx(0, 1)
+    found = simulator.validate(circuit, parameters={"x": 1}, observables=["XX"], gradient=True, shots=100)
+    assert found.passed
+    assert [each.quantity for each in found.comparisons] == ["state", "counts", "expectations", "gradients"]
+    assert not Simulator(precision="single").validate(circuit, parameters={"x": 1}, tolerance=1e-14).passed

@@ -9,6 +9,7 @@
 #include <kronket/pauli_sum.hpp>
 #include <kronket/progress.hpp>
 #include <kronket/ranks.hpp>
+#include <kronket/starting_state.hpp>
 
 #include <cstdint>
 #include <filesystem>
@@ -26,7 +27,7 @@ struct SimulatorOptions {
     Split split = Split::automatic;
 };
 
-/// `amplitudes`, `observables` and `save_state` read the state just before the final measurements.
+/// `amplitudes`, `observables`, `save_state` and `density_matrix` read the state just before the final measurements.
 struct RunOptions {
     std::int64_t shots = 1024;              ///< 0 samples nothing.
     std::optional<std::uint64_t> seed = {}; ///< If there is none, one is picked and reported.
@@ -44,8 +45,8 @@ struct RunOptions {
     bool gradient = false; ///< Differentiate each observable by every parameter.
     NoiseModel noise = {};
     Method method = Method::automatic;
-    std::filesystem::path initial_state = {}; ///< A .npy vector to start from, instead of |0...0>.
-    std::filesystem::path save_state = {};    ///< A .npy file to write.
+    StartingState initial_state = {};      ///< A .npy file, amplitudes, a State or a density matrix.
+    std::filesystem::path save_state = {}; ///< A .npy file to write.
     std::int64_t max_branches = 65536;
     CancellationToken cancellation = {};
     ProgressCallback progress = {};
@@ -54,6 +55,9 @@ struct RunOptions {
     /// exactly.
     std::optional<std::int64_t> max_bond = {};
     MethodLimits limits = {};
+
+    /// Also give the density matrix, as an exact average over the branches. `automatic` then means `density`.
+    bool density_matrix = false;
 };
 
 /// For work that follows one branch of a circuit.
@@ -67,6 +71,16 @@ struct SimulateOptions {
     Method method = Method::automatic;
     std::optional<std::int64_t> max_bond = {};
     MethodLimits limits = {};
+};
+
+/// What validate() compares beside the state. docs/cli.md lists the comparisons.
+struct ValidateOptions {
+    NoiseModel noise = {};
+    std::vector<PauliSum> observables = {};
+    bool gradient = false;                  ///< Of each observable, against differences.
+    std::optional<std::int64_t> shots = {}; ///< To hold against exact probabilities. By default, only under noise.
+    std::optional<double> tolerance = {};   ///< For every comparison that does not sample.
+    std::int64_t max_branches = 65536;
 };
 
 } // namespace kronket

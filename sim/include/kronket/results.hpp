@@ -4,6 +4,7 @@
 #include <kronket/angle.hpp>
 #include <kronket/backend.hpp>
 #include <kronket/method.hpp>
+#include <kronket/operator.hpp>
 #include <kronket/outcomes.hpp>
 #include <kronket/outputs.hpp>
 #include <kronket/ranks.hpp>
@@ -50,14 +51,30 @@ struct Result {
     /// With `max_bond`: an estimate of the squared overlap with the exact state, from the weight that was dropped.
     /// It is that of the worst branch.
     std::optional<double> fidelity = {};
+    std::optional<Operator> density_matrix = {};
 };
 
+/// One thing that a method has computed, held against the Eigen reference. docs/cli.md defines each distance.
+struct Comparison {
+    std::string quantity; ///< "state", "density matrix", "probabilities", "counts", "expectations" or "gradients".
+    Method method = Method::statevector;
+    std::string reference; ///< "state vector", "density matrix" or "differences".
+    double distance = 0;
+    double tolerance = 0;   ///< What rounding, or chance, may explain.
+    std::int64_t shots = 0; ///< If the quantity is sampled.
+
+    [[nodiscard]] bool passed() const { return distance <= tolerance; }
+};
+
+/// The distance, the tolerance and the method are those of the first comparison that fails, or else of the first.
 struct Validation {
-    double distance = 0;  ///< The 2-norm of the difference between the two states, global phase included.
-    double tolerance = 0; ///< What rounding may explain: 1e-10, or 1e-4 in single precision.
+    double distance = 0;
+    double tolerance = 0;
     DeviceInfo device = {};
     std::uint64_t seed = 0;
     Method method = Method::statevector;
+    std::vector<Comparison> comparisons = {};
+    std::vector<std::string> warnings = {};
 
     [[nodiscard]] bool passed() const { return distance <= tolerance; }
 };

@@ -54,8 +54,10 @@ public:
     /// @throws InputError if the circuit measures midway or resets.
     [[nodiscard]] Operator unitary_of(const Circuit& circuit, const SimulateOptions& options = {}) const;
 
-    /// Simulates the circuit here and on the Eigen reference, with the same outcomes midway, and compares the states.
-    [[nodiscard]] Validation validate(const Circuit& circuit, const SimulateOptions& options = {}) const;
+    /// Simulates the circuit here and on the Eigen reference, with the same outcomes midway, and compares the states,
+    /// and whatever else `checks` asks for.
+    [[nodiscard]] Validation validate(const Circuit& circuit, const SimulateOptions& options = {},
+                                      const ValidateOptions& checks = {}) const;
 
     /// Counts and plans, but simulates nothing and allocates no state. `parameters` may be incomplete.
     /// The plan is for a state split between `ranks` ranks, by default this simulator's own. It needs no MPI.
