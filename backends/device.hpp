@@ -97,6 +97,15 @@ public:
     /// With `allow_cuda`, a CUDA device gives its own.
     /// @throws ResourceError if the allocation fails.
     [[nodiscard]] virtual std::shared_ptr<std::byte> allocate_parcels(std::size_t bytes, bool allow_cuda) = 0;
+
+    /// Calls `work` with this device as the thread's own, which a library that is given its parcels relies on.
+    virtual void while_current(const std::function<void()>& work) const { work(); }
+};
+
+/// The most that a GPU can do in a second, in some precision.
+struct Speed {
+    double bytes = 0; ///< Read from its memory or written to it.
+    double multiply_adds = 0;
 };
 
 /// A back end's entry points. A module exports `extern "C" const Provider* kronket_provider()`.
@@ -104,6 +113,7 @@ struct Provider {
     /// @throws Error with the reason if there are none.
     std::vector<DeviceInfo> (*devices)();
     std::shared_ptr<Device> (*open)(const DeviceOptions& options);
+    Speed (*speed)(int index, Precision precision) = nullptr; ///< Only a back end with GPUs has this.
 };
 
 /// A device's own shape with the sizes that `options` forces, each as near as the kernels allow.

@@ -43,6 +43,10 @@ std::shared_ptr<Device> open_device(Backend backend, const DeviceOptions& option
     }
 }
 
+Speed speed_of(Backend backend, int index, Precision precision) {
+    return provider_of(backend).speed(index, precision);
+}
+
 std::vector<std::string> instruction_sets() {
     std::vector<std::string> names;
     for (const auto& set : cpu::supported_instruction_sets()) {

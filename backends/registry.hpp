@@ -15,6 +15,10 @@ namespace kronket::backends {
 /// @throws ResourceError if there is no such back end or device here.
 [[nodiscard]] std::shared_ptr<Device> open_device(Backend backend, const DeviceOptions& options);
 
+/// Of a device of cuda or opencl.
+/// @throws Error if the device cannot be used.
+[[nodiscard]] Speed speed_of(Backend backend, int index, Precision precision);
+
 /// The CPU instruction sets that this build and this machine share, the best first.
 [[nodiscard]] std::vector<std::string> instruction_sets();
 

@@ -186,7 +186,7 @@ public:
                                             {"double", device.has_double},
                                             {"gpu", device.is_gpu}});
             }
-            if (backend.devices.empty()) {
+            if (!backend.problem.empty()) {
                 entry["reason"] = backend.problem;
             }
             list.push_back(std::move(entry));

@@ -9,6 +9,7 @@
 #include <climits>
 #include <cmath>
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 #include <set>
 
 namespace kronket::cli {
@@ -170,7 +171,7 @@ public:
 
     void devices(const std::vector<BackendInfo>& backends) override {
         for (const auto& backend : backends) {
-            if (backend.devices.empty()) {
+            if (!backend.problem.empty()) {
                 line("{:<7}   not available: {}", to_string(backend.backend), backend.problem);
             }
             for (const auto& device : backend.devices) {

@@ -7,10 +7,9 @@ get_property(modules TARGET kronket PROPERTY KRONKET_MODULES)
 get_property(header_folders TARGET kronket PROPERTY KRONKET_HEADER_FOLDERS)
 set(package_folder ${CMAKE_INSTALL_LIBDIR}/cmake/kronket)
 
-if(modules)
-    # So that whoever has built the command can install.
-    add_dependencies(kronket-cli ${modules})
-endif()
+# All that the install rules need.
+add_custom_target(kronket-tree)
+add_dependencies(kronket-tree kronket-cli ${modules})
 
 if(APPLE)
     set(origin @loader_path)

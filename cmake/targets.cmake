@@ -17,7 +17,7 @@ function(kronket_configure target)
         "$<$<CONFIG:>:-O3;-DNDEBUG>")
 endfunction()
 
-# Under CMAKE_UNITY_BUILD, compiles each folder of the target as one file, which takes a fraction of the time.
+# Under CMAKE_UNITY_BUILD, compiles each folder of the target as one file.
 function(kronket_unite_folders target)
     set_target_properties(${target} PROPERTIES UNITY_BUILD_MODE GROUP)
     get_target_property(sources ${target} SOURCES)

@@ -6,8 +6,8 @@ target_sources(kronket PRIVATE
     basis_index.cpp outcomes.cpp simulator.cpp state.cpp
     analysis/distributions.cpp analysis/gpu_contractions.cpp analysis/host_contractions.cpp analysis/shots.cpp
     analysis/state_analysis.cpp analysis/transfer.cpp analysis/vectors.cpp
-    choice/choice.cpp choice/device_pool.cpp choice/light_cone.cpp choice/method_chooser.cpp choice/methods.cpp
-    choice/neighbourhood.cpp choice/workload.cpp
+    choice/choice.cpp choice/device_pool.cpp choice/gpu_choice.cpp choice/light_cone.cpp choice/method_chooser.cpp
+    choice/methods.cpp choice/neighbourhood.cpp choice/workload.cpp
     density/density_engine.cpp
     engine/amplitudes.cpp engine/observable_set.cpp engine/progress_estimator.cpp engine/progress_reporter.cpp
     engine/rows.cpp engine/subset_engine.cpp engine/tally.cpp engine/work_meter.cpp

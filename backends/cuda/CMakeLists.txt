@@ -1,5 +1,5 @@
 kronket_add_module(cuda device.cpp driver.cpp)
-target_link_libraries(kronket-cuda PRIVATE CUDA::cudart_static)
+target_link_libraries(kronket-cuda PRIVATE CUDA::cudart_static ${CMAKE_DL_LIBS})
 
 foreach(double 0 1)
     add_library(kronket-cuda-kernels-${double} OBJECT kernels.cu)

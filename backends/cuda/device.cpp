@@ -64,6 +64,11 @@ public:
         return cuda::allocate_parcels(info_.index, bytes, allow_cuda);
     }
 
+    void while_current(const std::function<void()>& work) const override {
+        const CurrentDevice current(info_.index);
+        work();
+    }
+
 private:
     [[nodiscard]] bool has_tensor_cores(Precision precision) const {
         return tensor_cores_ && precision == Precision::double_;
@@ -83,12 +88,32 @@ std::vector<DeviceInfo> list_devices() {
     return devices;
 }
 
+std::shared_ptr<Device> open_cuda(const DeviceOptions& options) {
+    return std::make_shared<CudaDevice>(options);
+}
+
+/// From the card's own figures, which take no context to read.
+Speed rated_speed(int index, Precision precision) {
+    const auto figure = [&](cudaDeviceAttr which) {
+        int value = 0;
+        check(cudaDeviceGetAttribute(&value, which, index), "describe a device");
+        return static_cast<double>(value);
+    };
+    constexpr double kilohertz = 1e3;
+    // The lanes of a multiprocessor have doubled since compute capability 8.0.
+    const bool is_wide =
+        10 * figure(cudaDevAttrComputeCapabilityMajor) + figure(cudaDevAttrComputeCapabilityMinor) > 80;
+    const double lanes = figure(cudaDevAttrMultiProcessorCount) * (is_wide ? 128 : 64);
+    const double cycles_each = precision == Precision::single ? 1 : figure(cudaDevAttrSingleToDoublePrecisionPerfRatio);
+    // Memory moves a word on both edges of its clock.
+    return {.bytes = 2 * figure(cudaDevAttrMemoryClockRate) * kilohertz * figure(cudaDevAttrGlobalMemoryBusWidth) / 8,
+            .multiply_adds = lanes * figure(cudaDevAttrClockRate) * kilohertz / cycles_each};
+}
+
 } // namespace
 
 extern "C" const Provider* kronket_provider() {
-    static constexpr Provider provider{list_devices, [](const DeviceOptions& options) -> std::shared_ptr<Device> {
-                                           return std::make_shared<CudaDevice>(options);
-                                       }};
+    static constexpr Provider provider{list_devices, open_cuda, rated_speed};
     return &provider;
 }
 

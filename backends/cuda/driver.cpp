@@ -7,6 +7,7 @@ namespace kronket::backends::cuda {
 namespace {
 
 using Memory = Owner<std::byte*, cudaFree>;
+using Stream = Owner<cudaStream_t, cudaStreamDestroy>;
 
 Memory allocate(std::uint64_t bytes) {
     void* memory = nullptr;
@@ -20,7 +21,7 @@ public:
         const CurrentDevice current(device_);
         cudaStream_t stream = nullptr;
         check(cudaStreamCreateWithFlags(&stream, cudaStreamNonBlocking), "create a stream");
-        stream_.reset(stream);
+        stream_ = Stream(stream);
         state_ = allocate(bytes);
     }
 
@@ -76,7 +77,7 @@ private:
     }
 
     void wait() const {
-        enter_gpu_driver();
+        const CurrentDevice current(device_);
         check(cudaStreamSynchronize(stream_.get()), "finish its work");
     }
 
@@ -95,7 +96,7 @@ private:
 
     int device_;
     Kernels kernels_;
-    Owner<cudaStream_t, cudaStreamDestroy> stream_;
+    Stream stream_;
     Memory state_;
     Memory scratch_;
     std::size_t scratch_bytes_ = 0;

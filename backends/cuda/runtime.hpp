@@ -6,6 +6,7 @@
 
 #include <kronket/backend.hpp>
 
+#include <dlfcn.h>
 #include <memory>
 
 namespace kronket::backends::cuda {
@@ -19,7 +20,8 @@ namespace kronket::backends::cuda {
         throw ResourceError("no NVIDIA driver is installed");
     }
     if (const cudaError_t status = cudaGetDeviceCount(&count); status != cudaSuccess) {
-        throw ResourceError(cudaGetErrorString(status));
+        const char* remedy = remedy_for(status);
+        throw ResourceError(std::string(cudaGetErrorString(status)) + (remedy != nullptr ? remedy : ""));
     }
     return count;
 }
@@ -34,31 +36,62 @@ namespace kronket::backends::cuda {
     return {Backend::cuda, index, properties.name, properties.totalGlobalMem, true, true};
 }
 
-/// A guard that makes `index` the thread's device, and then gives the caller's own CUDA code its device back.
-class CurrentDevice {
+/// A guard that gives the thread back the CUDA context that it had, or none. That takes the driver's own calls: the
+/// runtime cannot name "none", and to select its default device instead would take that card's memory for a context.
+class ContextGuard {
 public:
-    explicit CurrentDevice(int index) : index_(index) {
-        enter_gpu_driver();
-        check(cudaGetDevice(&previous_), "find the current device");
-        check(cudaSetDevice(index), "start the device");
+    ContextGuard() = default;
+    ~ContextGuard() { make_current(previous_); }
+    ContextGuard(const ContextGuard&) = delete;
+    ContextGuard& operator=(const ContextGuard&) = delete;
+
+    [[nodiscard]] static void* current() {
+        static const auto get = from_driver<int(void**)>("cuCtxGetCurrent");
+        void* context = nullptr;
+        get(&context);
+        return context;
     }
-    ~CurrentDevice() {
-        if (previous_ != index_) {
-            static_cast<void>(cudaSetDevice(previous_));
-        }
+
+    static void make_current(void* context) {
+        static const auto set = from_driver<int(void*)>("cuCtxSetCurrent");
+        set(context);
     }
-    CurrentDevice(const CurrentDevice&) = delete;
-    CurrentDevice& operator=(const CurrentDevice&) = delete;
 
 private:
-    int index_;
-    int previous_ = 0;
+    /// count_devices() has shown that the driver is there.
+    template <class Function>
+    static Function* from_driver(const char* name) {
+        return reinterpret_cast<Function*>(dlsym(dlopen("libcuda.so.1", RTLD_LAZY), name));
+    }
+
+    void* previous_ = current();
 };
 
-/// A deleter that calls `destroy`. A failure here would be an earlier launch's, and the next call reports that.
+/// A guard that makes `index` the thread's device. Without one, a call to the runtime would start device 0.
+class CurrentDevice {
+public:
+    explicit CurrentDevice(int index) {
+        enter_gpu_driver();
+        check(cudaSetDevice(index), "start the device");
+    }
+
+private:
+    ContextGuard guard_;
+};
+
+/// A deleter that calls `destroy` on the device that was current when it was made.
+/// A failure there would be an earlier launch's, and the next call reports that.
 template <auto destroy>
-struct Destroyer {
-    void operator()(auto* handle) const { static_cast<void>(destroy(handle)); }
+class Destroyer {
+public:
+    void operator()(auto* handle) const {
+        const ContextGuard guard;
+        ContextGuard::make_current(context_);
+        static_cast<void>(destroy(handle));
+    }
+
+private:
+    void* context_ = ContextGuard::current();
 };
 
 template <class Handle, auto destroy>

@@ -10,8 +10,25 @@
 
 namespace kronket::backends::cuda {
 
+/// What to do about a status which says that this machine cannot run the work; null for any other.
+[[nodiscard]] inline const char* remedy_for(cudaError_t status) {
+    switch (status) {
+    case cudaErrorMemoryAllocation:
+        return "";
+    case cudaErrorNoKernelImageForDevice:
+        return "; the card is too old, or this build of Kronket is for other cards";
+    case cudaErrorDevicesUnavailable:
+        return "; another program holds the card exclusively, or its compute mode forbids all use";
+    case cudaErrorInsufficientDriver:
+    case cudaErrorUnsupportedPtxVersion:
+        return "; update the NVIDIA driver, or use the opencl back end";
+    default:
+        return nullptr;
+    }
+}
+
 /// `action` completes "could not ...". After a launch, pass cudaGetLastError().
-/// @throws ResourceError if memory ran out, DeviceError for any other failure.
+/// @throws ResourceError if memory ran out or the card cannot be used, DeviceError for any other failure.
 inline void check(cudaError_t status, std::string_view action) {
     if (status == cudaSuccess) {
         return;
@@ -20,8 +37,8 @@ inline void check(cudaError_t status, std::string_view action) {
     static_cast<void>(cudaGetLastError());
     const auto message = "CUDA could not " + std::string(action) + ": " + cudaGetErrorString(status) + " (" +
                          cudaGetErrorName(status) + ")";
-    if (status == cudaErrorMemoryAllocation) {
-        throw ResourceError(message);
+    if (const char* remedy = remedy_for(status); remedy != nullptr) {
+        throw ResourceError(message + remedy);
     }
     throw DeviceError(message);
 }

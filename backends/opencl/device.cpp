@@ -1,5 +1,6 @@
 // An OpenCL device as the engine sees it, and this module's entry point.
 #include "backends/opencl/driver.hpp"
+#include "backends/opencl/speed.hpp"
 
 #include <algorithm>
 
@@ -77,12 +78,14 @@ private:
     mutable std::array<std::array<std::optional<StatePrograms>, 2>, 2> programs_;
 };
 
+std::shared_ptr<Device> open_opencl(const DeviceOptions& options) {
+    return std::make_shared<OpenClDevice>(options);
+}
+
 } // namespace
 
 extern "C" const Provider* kronket_provider() {
-    static constexpr Provider provider{list_devices, [](const DeviceOptions& options) -> std::shared_ptr<Device> {
-                                           return std::make_shared<OpenClDevice>(options);
-                                       }};
+    static constexpr Provider provider{list_devices, open_opencl, measure_speed};
     return &provider;
 }
 

@@ -4,6 +4,7 @@
 #include "circuits/drawing/labels.hpp"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 namespace kronket::drawing {
 namespace {

@@ -5,6 +5,7 @@
 #include "circuits/qasm/writing/spelling.hpp"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <array>
 

@@ -6,6 +6,7 @@
 #include <kronket/error.hpp>
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <array>
 #include <functional>

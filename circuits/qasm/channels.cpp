@@ -7,6 +7,7 @@
 #include <kronket/error.hpp>
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <array>
 #include <bit>

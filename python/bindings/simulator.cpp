@@ -2,6 +2,7 @@
 #include "python/bindings/interruption.hpp"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <algorithm>
 #include <iterator>

@@ -3,6 +3,7 @@
 #include "backends/registry.hpp"
 #include "backends/support/memory.hpp"
 #include "backends/support/spelling.hpp"
+#include "sim/choice/gpu_choice.hpp"
 #include "sim/density/density_engine.hpp"
 #include "sim/engine/actions.hpp"
 #include "sim/ranks/collectives.hpp"
@@ -16,16 +17,9 @@
 namespace kronket::sim {
 namespace {
 
-/// Whether the CPU would take longer than a GPU takes to start.
-bool worth_a_gpu(int width, double gates, Precision precision, int threads) {
-    constexpr int least_width = 18;
-    constexpr double work_to_start = 0.38e9;
-    return width >= least_width && width <= widest_on_one_device &&
-           vector_work(width, gates, precision) / threads > work_to_start;
-}
-
 /// The devices to try if each rank holds `width` qubits, and does this `share` of the rows and trajectories.
-std::vector<DeviceName> devices_for(const SimulatorOptions& asked, const Choice& choice, int width, double share = 1) {
+std::vector<DeviceName> devices_for(DevicePool& pool, const Choice& choice, int width, double share = 1) {
+    const SimulatorOptions& asked = pool.options();
     const Neighbourhood& neighbourhood = choice.neighbourhood;
     const bool alone = asked.ranks.size() == 1;
     if (asked.backend != Backend::automatic) {
@@ -35,19 +29,7 @@ std::vector<DeviceName> devices_for(const SimulatorOptions& asked, const Choice&
     const Workload& work = choice.work;
     const double repeats = static_cast<double>(work.rows) * static_cast<double>(work.trajectories ? work.shots : 1);
     const double gates = work.gates * std::max(repeats * share, 1.0);
-    std::vector<DeviceName> devices;
-    if (on_all_ranks(asked.ranks, worth_a_gpu(width, gates, asked.precision, neighbourhood.device.threads))) {
-        for (const Backend backend : {Backend::cuda, Backend::opencl}) {
-            const auto gpus = suitable_gpus(backends::describe_backend(backend), width, asked.precision);
-            if (!on_all_ranks(asked.ranks, !gpus.empty())) {
-                continue;
-            }
-            for (const auto& gpu : std::span(gpus).first(alone ? gpus.size() : 1)) {
-                devices.push_back({backend, alone ? gpu.index : neighbourhood.device_in_turn(gpus, 0)});
-            }
-            break;
-        }
-    }
+    std::vector<DeviceName> devices = gpus_for(pool, neighbourhood, width, gates);
     devices.push_back({Backend::cpu});
     return devices;
 }
@@ -81,7 +63,7 @@ bool needs_no_vector(DevicePool& pool, const Choice& choice) {
     const SimulatorOptions& asked = pool.options();
     const int width = work.widths.back() - (asked.split == Split::shots ? 0 : rank_qubits(asked.ranks.size()));
     return backends::state_bytes(std::max(width, 0), asked.precision) >
-           static_cast<double>(memory_of_each_rank(pool, choice, devices_for(asked, choice, width).front()));
+           static_cast<double>(memory_of_each_rank(pool, choice, devices_for(pool, choice, width).front()));
 }
 
 /// Gives each rank a whole state of its own if that suits the work and fits, and says whether it has.
@@ -102,7 +84,7 @@ bool share_out_shots(DevicePool& pool, Choice& choice) {
     const double needed =
         backends::state_bytes(forced ? work.widths.back() : std::max(width, work.bound), asked.precision);
     double available = 0;
-    for (const DeviceName name : devices_for(asked, choice, width, 1.0 / ranks)) {
+    for (const DeviceName name : devices_for(pool, choice, width, 1.0 / ranks)) {
         available = static_cast<double>(memory_of_each_rank(pool, choice, name));
         // Branches are slow without room for a copy.
         if (needed * (forced ? 1 : 2) <= available) {
@@ -235,7 +217,7 @@ Choice choose(DevicePool& pool, Workload work) {
     } else {
         choice.split = ranks > 1 ? Split::state : Split::automatic;
         choice.state_ranks = asked.ranks;
-        choice.devices = devices_for(asked, choice, choice.work.widths.front() - rank_qubits(ranks));
+        choice.devices = devices_for(pool, choice, choice.work.widths.front() - rank_qubits(ranks));
     }
     assign_workers(choice, (choice.work.rows + ranks - 1) / ranks);
     return choice;
@@ -249,19 +231,14 @@ PlacedEngine start(DevicePool& pool, const Choice& choice) {
                 return together(choice.state_ranks, [&] { return start_on(pool, choice, name, width); });
             } catch (const ResourceError&) {
                 refusal = std::current_exception();
+            } catch (const DeviceError&) {
+                if (name.backend == choice.devices.back().backend) {
+                    throw;
+                }
             }
         }
     }
     std::rethrow_exception(refusal);
-}
-
-std::vector<DeviceInfo> suitable_gpus(const BackendInfo& backend, int width, Precision precision) {
-    auto devices = backend.devices;
-    std::erase_if(devices, [&](const DeviceInfo& device) {
-        return !device.is_gpu || (precision == Precision::double_ && !device.has_double) ||
-               static_cast<double>(device.memory_bytes) < backends::state_bytes(width, precision);
-    });
-    return devices;
 }
 
 } // namespace kronket::sim

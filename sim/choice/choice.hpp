@@ -50,7 +50,4 @@ struct PlacedEngine {
 /// @throws ResourceError if the device is missing, or too small for what the work is sure to need.
 [[nodiscard]] PlacedEngine start(DevicePool& pool, const Choice& choice);
 
-/// The GPUs that can hold a state of this width and precision, in the order listed.
-[[nodiscard]] std::vector<DeviceInfo> suitable_gpus(const BackendInfo& backend, int width, Precision precision);
-
 } // namespace kronket::sim

@@ -1,4 +1,4 @@
-// Checks a simulator's options, and opens each device once.
+// Checks a simulator's options, and opens and examines each device once.
 #include "sim/choice/device_pool.hpp"
 
 #include "backends/registry.hpp"
@@ -34,6 +34,42 @@ std::shared_ptr<backends::Device> DevicePool::open(Backend backend, const backen
         device = backends::open_device(backend, options);
     }
     return device;
+}
+
+bool DevicePool::examine(Backend backend, int index, const std::function<void(Record&)>& trial) {
+    const std::scoped_lock lock(records_mutex_);
+    Record& record = records_[{backend, index}];
+    try {
+        if (!record.broken) {
+            trial(record);
+        }
+    } catch (const ResourceError&) {
+        return false; // A card that is busy or full may be free by the next call.
+    } catch (const DeviceError&) {
+        record.broken = true;
+    }
+    return !record.broken;
+}
+
+std::optional<backends::Speed> DevicePool::speed_of(Backend backend, int index) {
+    std::optional<backends::Speed> speed;
+    examine(backend, index, [&](Record& record) {
+        if (!record.speed) {
+            record.speed = backends::speed_of(backend, index, options_.precision);
+        }
+        speed = record.speed;
+    });
+    return speed;
+}
+
+bool DevicePool::works(Backend backend, const backends::DeviceOptions& options, int width) {
+    return examine(backend, options.index, [&](Record& record) {
+        if (!record.works) {
+            const auto device = open(backend, options);
+            device->allocate(options_.precision, device->shape(options_.precision, width).min_width, {})->finish();
+            record.works = true;
+        }
+    });
 }
 
 } // namespace kronket::sim

@@ -8,6 +8,7 @@
 #include <limits>
 #include <map>
 #include <mutex>
+#include <optional>
 
 namespace kronket::sim {
 
@@ -32,12 +33,30 @@ public:
     /// @throws ResourceError if the device is missing.
     [[nodiscard]] std::shared_ptr<backends::Device> open(Backend backend, const backends::DeviceOptions& options);
 
+    /// Of a GPU, in the simulator's precision; nothing if it cannot be used.
+    [[nodiscard]] std::optional<backends::Speed> speed_of(Backend backend, int index);
+
+    /// Whether a GPU starts, and has the kernels for a state of this width.
+    [[nodiscard]] bool works(Backend backend, const backends::DeviceOptions& options, int width);
+
 private:
+    /// What is known of one GPU.
+    struct Record {
+        std::optional<backends::Speed> speed;
+        bool works = false;
+        bool broken = false;
+    };
+
+    /// Calls `trial` with the GPU's record, unless it is broken, and says whether that succeeded.
+    bool examine(Backend backend, int index, const std::function<void(Record&)>& trial);
+
     SimulatorOptions options_;
     Tuning tuning_;
     std::shared_ptr<PlanCache> plans_;
     std::mutex mutex_;
     std::map<std::tuple<Backend, int, int, std::string>, std::shared_ptr<backends::Device>> devices_;
+    std::mutex records_mutex_;
+    std::map<std::pair<Backend, int>, Record> records_;
 };
 
 } // namespace kronket::sim

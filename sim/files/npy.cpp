@@ -10,6 +10,7 @@
 #include <bit>
 #include <cstring>
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 namespace kronket::sim {
 namespace {

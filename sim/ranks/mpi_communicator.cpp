@@ -9,10 +9,6 @@
 #include <fmt/format.h>
 #include <mpi.h>
 
-#if __has_include(<mpi-ext.h>)
-#include <mpi-ext.h>
-#endif
-
 namespace kronket::sim {
 namespace {
 
@@ -47,11 +43,44 @@ void start_mpi() {
     });
 }
 
+/// Below the level MPI_THREAD_SERIALIZED, only the thread that started MPI may call it.
+bool allows_this_thread() {
+    int level = MPI_THREAD_SINGLE;
+    MPI_Query_thread(&level);
+    return level >= MPI_THREAD_SERIALIZED || holds(MPI_Is_thread_main);
+}
+
+void require_this_thread() {
+    if (!allows_this_thread()) {
+        throw ResourceError("only the thread that started MPI may call it; use Kronket from that thread, or ask "
+                            "MPI_Init_thread for MPI_THREAD_SERIALIZED");
+    }
+}
+
+/// Under the launcher of another MPI, each process is a job by itself, and would repeat all the work.
+void require_whole_launch() {
+    int size = 0;
+    MPI_Comm_size(MPI_COMM_WORLD, &size);
+    // The innermost launcher comes first, since mpirun may itself run under Slurm.
+    for (const char* variable : {"OMPI_COMM_WORLD_SIZE", "PMI_SIZE", "SLURM_STEP_NUM_TASKS"}) {
+        if (const char* launched = std::getenv(variable); launched != nullptr) {
+            if (size == 1 && std::strtol(launched, nullptr, 10) > 1) {
+                throw ResourceError(fmt::format(
+                    "the launcher started {} processes ({}), but MPI sees this one alone; use the mpirun of the MPI "
+                    "that Kronket was built with, or give srun the right --mpi option",
+                    launched, variable));
+            }
+            return;
+        }
+    }
+}
+
 bool is_cuda_aware() {
     if (const char* forced = std::getenv("KRONKET_CUDA_AWARE_MPI"); forced != nullptr) {
         return std::string_view(forced) == "1";
     }
-#if (defined(MPIX_CUDA_AWARE_SUPPORT) && MPIX_CUDA_AWARE_SUPPORT) || defined(MPIX_GPU_SUPPORT_CUDA)
+    // MPICH answers for this run. Open MPI may say yes though the support is switched off, or its transport lacks it.
+#if defined(MPICH) && defined(MPIX_GPU_SUPPORT_CUDA)
     return MPIX_Query_cuda_support() == 1;
 #else
     return false;
@@ -77,7 +106,7 @@ public:
     MpiCommunicator& operator=(const MpiCommunicator&) = delete;
 
     ~MpiCommunicator() override {
-        if (!link_failed && !holds(MPI_Finalized)) {
+        if (!link_failed && !holds(MPI_Finalized) && allows_this_thread()) {
             MPI_Comm_free(&communicator_);
         }
     }
@@ -91,6 +120,7 @@ public:
         if (link_failed || holds(MPI_Finalized)) {
             throw DeviceError(link_failed ? "MPI has failed" : "MPI has been finalized");
         }
+        require_this_thread();
         auto& [receiving, sending] = swaps_.emplace_back();
         check_mpi(MPI_Irecv(in.data(), static_cast<int>(in.size()), MPI_BYTE, partner, 0, communicator_, &receiving),
                   "receive");
@@ -123,6 +153,10 @@ extern "C" Communicator* kronket_communicator(const std::int64_t* handle) {
                                 "with the program's own MPI");
         }
         start_mpi();
+    }
+    require_this_thread();
+    if (handle == nullptr) {
+        require_whole_launch();
     }
     MPI_Comm original = handle != nullptr ? MPI_Comm_f2c(static_cast<MPI_Fint>(*handle)) : MPI_COMM_WORLD;
     if (original == MPI_COMM_NULL) {

@@ -8,4 +8,7 @@ if(KRONKET_HAS_OPENCL)
 endif()
 
 add_subdirectory(compute)
+if(CMAKE_SYSTEM_NAME STREQUAL Linux)
+    add_subdirectory(faults)
+endif()
 kronket_add_tests(text support/text_test.cpp)

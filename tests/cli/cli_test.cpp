@@ -121,7 +121,7 @@ TEST_CASE_FIXTURE(Shell, "validate, unitary, info, devices, help and version") {
     const Json backends = json("kronket devices")["backends"];
     CHECK(backends.size() == 4);
     for (const auto& backend : backends) {
-        CHECK(backend["devices"].empty() == backend.contains("reason"));
+        CHECK((!backend["devices"].empty() || backend.contains("reason")));
     }
     CHECK(has(text("kronket --help"), "validate"));
     CHECK(has(text("kronket run --help"), "--amplitudes"));

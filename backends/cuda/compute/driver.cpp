@@ -21,8 +21,8 @@ std::shared_ptr<void> Context::allocate(std::size_t bytes) {
                                         backends::format_bytes(static_cast<double>(free))));
     }
     check(status, "allocate a buffer");
-    // cudaFree waits for the kernels that use the memory. It fails only if they did, which the next call reports.
-    return {memory, cudaFree};
+    // cudaFree waits for the kernels that use the memory.
+    return {memory, backends::cuda::Destroyer<cudaFree>()};
 }
 
 std::shared_ptr<void> Context::scratch(std::size_t bytes) {

@@ -27,7 +27,12 @@ using detail::Array;
 
 class Kernels final : public detail::PortableKernels<Launcher, DeviceComplex> {
 public:
-    explicit Kernels(Context& context) : PortableKernels({&context}), context_(context) {}
+    explicit Kernels(Context& context) : PortableKernels({&context}), context_(context) {
+        // So that a card which cannot run the kernels is refused as it is opened.
+        const Context::Scope scope(context_);
+        cudaFuncAttributes attributes{};
+        check(cudaFuncGetAttributes(&attributes, sum_short_segments<float>), "load the compute kernels");
+    }
 
     void evaluate(int formula, const std::array<detail::Argument, 3>& operands, const Array& out) override {
         const Context::Scope scope(context_);

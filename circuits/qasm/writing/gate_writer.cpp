@@ -7,6 +7,7 @@
 #include <kronket/qasm.hpp>
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <cmath>
 

@@ -7,6 +7,7 @@
 #include "circuits/qasm/override.hpp"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <cmath>
 

@@ -2,6 +2,7 @@
 #include "circuits/qasm/writing/writer.hpp"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 namespace kronket::qasm {
 namespace {

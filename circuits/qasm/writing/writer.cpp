@@ -8,6 +8,7 @@
 #include <kronket/qasm.hpp>
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <array>
 

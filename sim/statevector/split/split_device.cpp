@@ -81,18 +81,21 @@ void SplitDevice::trade(backends::Storage& slice, Precision precision, int width
     };
     const std::uint64_t per_trade = part / step;
     const std::uint64_t count = per_trade * trades.size();
-    for (std::uint64_t next = 0; next <= count; ++next) {
-        if (next < count) {
-            const Trade& trade = trades[next / per_trade];
-            attempt([&] { slice.pack(trade.where, next % per_trade * step, parcel(next, false)); });
-            communicator.start_swap(trade.partner, parcel(next, false), parcel(next, true));
+    own_->while_current([&] {
+        for (std::uint64_t next = 0; next <= count; ++next) {
+            if (next < count) {
+                const Trade& trade = trades[next / per_trade];
+                attempt([&] { slice.pack(trade.where, next % per_trade * step, parcel(next, false)); });
+                communicator.start_swap(trade.partner, parcel(next, false), parcel(next, true));
+            }
+            if (next > 0) {
+                const std::uint64_t last = next - 1;
+                communicator.finish_oldest();
+                attempt(
+                    [&] { slice.unpack(trades[last / per_trade].where, last % per_trade * step, parcel(last, true)); });
+            }
         }
-        if (next > 0) {
-            const std::uint64_t last = next - 1;
-            communicator.finish_oldest();
-            attempt([&] { slice.unpack(trades[last / per_trade].where, last % per_trade * step, parcel(last, true)); });
-        }
-    }
+    });
     if (failure) {
         std::rethrow_exception(failure);
     }

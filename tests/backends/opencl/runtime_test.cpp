@@ -1,6 +1,7 @@
 // The OpenCL runtime's errors, and its program cache in bad conditions.
 #include "backends/opencl/runtime.hpp"
 
+#include "backends/opencl/speed.hpp"
 #include "tests/support/scratch.hpp"
 #include "tests/support/targets.hpp"
 
@@ -8,6 +9,7 @@
 
 #include <doctest/doctest.h>
 
+#include <cmath>
 #include <fstream>
 #include <future>
 
@@ -133,4 +135,17 @@ TEST_CASE("a small device without doubles refuses what it cannot do") {
         CHECK_THROWS_WITH_AS((void)runtime.allocate(40 * mebibyte), Contains("24 MiB free"), ResourceError);
     }
     CHECK(runtime.available_memory() == info.memory_bytes);
+}
+
+TEST_CASE("a device's speed can be measured in each precision that it has") {
+    if (!test::available(Backend::opencl)) {
+        return;
+    }
+    for (const Precision precision : {Precision::single, Precision::double_}) {
+        if (precision == Precision::single || Runtime::of(0).info().has_double) {
+            const backends::Speed speed = measure_speed(0, precision);
+            CHECK(std::isnormal(speed.bytes));
+            CHECK(std::isnormal(speed.multiply_adds));
+        }
+    }
 }

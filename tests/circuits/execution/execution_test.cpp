@@ -6,6 +6,7 @@
 #include "tests/circuits/support.hpp"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 namespace kronket::test {
 namespace {

@@ -2,7 +2,7 @@
 #include "tests/sim/support.hpp"
 
 #include "backends/support/memory.hpp"
-#include "sim/choice/choice.hpp"
+#include "sim/choice/gpu_choice.hpp"
 #include "tests/support/scratch.hpp"
 
 namespace kronket::test {

@@ -106,6 +106,17 @@ TEST_CASE("a program can give Kronket its own communicator") {
     CHECK(Shell().text(on(4, "on-communicator") + " | uniq -c | xargs") == "4 agrees on 2 ranks\n");
 }
 
+TEST_CASE("a thread that MPI does not allow is refused") {
+    CHECK(has(Shell().text(on(1, "on-other-thread")), "MPI_THREAD_SERIALIZED"));
+}
+
+TEST_CASE("a launcher that starts each process as a job of its own is refused") {
+    const Shell shell;
+    const std::string run = " kronket run examples/bell.qasm --distributed";
+    shell.check_failure("PMI_SIZE=4" + run, 3, "started 4 processes");
+    CHECK(shell.run("SLURM_STEP_NUM_TASKS=4 " + on(1, run)).status == 0);
+}
+
 TEST_CASE("only --distributed loads MPI, and needs it") {
     const Shell shell;
     CHECK(!has(shell.run("LD_DEBUG=files kronket run examples/bell.qasm").errors, "libmpi"));

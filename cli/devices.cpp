@@ -1,0 +1,40 @@
+#include "cli/devices.hpp"
+
+#include <kronket/error.hpp>
+#include <kronket/simulator.hpp>
+
+#include <fmt/format.h>
+#include <utility>
+
+namespace kronket::cli {
+namespace {
+
+void try_gpu(const DeviceInfo& gpu) {
+    Circuit bell(2);
+    bell.h(0).cx(0, 1);
+    const Precision precision = gpu.has_double ? Precision::double_ : Precision::single;
+    const Simulator simulator({.backend = gpu.backend, .precision = precision, .device = gpu.index});
+    std::ignore = simulator.simulate(bell).amplitude(0);
+}
+
+} // namespace
+
+std::vector<BackendInfo> tried_backends() {
+    std::vector<BackendInfo> backends = list_backends();
+    for (BackendInfo& backend : backends) {
+        for (const DeviceInfo& device : std::exchange(backend.devices, {})) {
+            try {
+                if (device.is_gpu) {
+                    try_gpu(device);
+                }
+                backend.devices.push_back(device);
+            } catch (const Error& error) {
+                backend.problem += fmt::format("{}device {} ({}): {}", backend.problem.empty() ? "" : "\n",
+                                               device.index, device.name, error.what());
+            }
+        }
+    }
+    return backends;
+}
+
+} // namespace kronket::cli

@@ -1,0 +1,79 @@
+#include "sim/choice/gpu_choice.hpp"
+
+#include "backends/registry.hpp"
+#include "sim/ranks/collectives.hpp"
+
+#include <algorithm>
+#include <map>
+
+namespace kronket::sim {
+namespace {
+
+/// What a process spends on loading a GPU's driver and starting the card.
+constexpr double seconds_to_start = 0.38;
+
+/// A GPU is bound either by its trips through memory or by its arithmetic.
+double seconds_on_gpu(const backends::Speed& speed, int width, double gates, Precision precision) {
+    constexpr double least_trips = 2;
+    constexpr double gates_per_trip = 100;
+    constexpr double multiply_adds_per_gate = 3; // For each amplitude, once gates are fused.
+    const double moved = 2 * backends::state_bytes(width, precision) * (least_trips + gates / gates_per_trip);
+    const double computed = std::ldexp(multiply_adds_per_gate * gates, width);
+    // A GPU that shares the host's memory may give no figure for it.
+    return seconds_to_start + std::max(speed.bytes > 0 ? moved / speed.bytes : 0, computed / speed.multiply_adds);
+}
+
+} // namespace
+
+std::vector<DeviceInfo> suitable_gpus(const BackendInfo& backend, int width, Precision precision) {
+    auto devices = backend.devices;
+    std::erase_if(devices, [&](const DeviceInfo& device) {
+        return !device.is_gpu || (precision == Precision::double_ && !device.has_double) ||
+               static_cast<double>(device.memory_bytes) < backends::state_bytes(width, precision);
+    });
+    return devices;
+}
+
+std::vector<DeviceName> gpus_for(DevicePool& pool, const Neighbourhood& neighbourhood, int width, double gates) {
+    constexpr int least_width = 18;
+    constexpr double seconds_per_work = 1e-9;
+    const Ranks& ranks = pool.options().ranks;
+    const Precision precision = pool.options().precision;
+    const double on_cpu = seconds_per_work * vector_work(width, gates, precision) / neighbourhood.device.threads;
+    if (!on_all_ranks(ranks, width >= least_width && width <= widest_on_one_device && on_cpu > seconds_to_start)) {
+        return {};
+    }
+    for (const Backend backend : {Backend::cuda, Backend::opencl}) {
+        auto gpus = suitable_gpus(backends::describe_backend(backend), width, precision);
+        if (ranks.size() > 1) {
+            const int own = neighbourhood.device_in_turn(gpus, 0);
+            std::erase_if(gpus, [&](const DeviceInfo& gpu) { return gpu.index != own; });
+        }
+        std::multimap<double, DeviceName> by_time;
+        for (const DeviceInfo& gpu : gpus) {
+            if (const auto speed = pool.speed_of(backend, gpu.index)) {
+                by_time.insert({seconds_on_gpu(*speed, width, gates, precision), {backend, gpu.index}});
+            }
+        }
+        std::vector<DeviceName> quicker;
+        const auto too_slow = by_time.lower_bound(on_cpu);
+        for (auto gpu = by_time.begin(); gpu != too_slow; ++gpu) {
+            backends::DeviceOptions options = neighbourhood.device;
+            options.index = gpu->second.index;
+            // The rest are started only if they are needed, since that takes some of their memory.
+            if (!quicker.empty() || pool.works(backend, options, width)) {
+                quicker.push_back(gpu->second);
+            }
+        }
+        if (on_all_ranks(ranks, !quicker.empty())) {
+            return quicker;
+        }
+        // OpenCL may drive a card that CUDA cannot, but would be no quicker on it.
+        if (!on_all_ranks(ranks, too_slow == by_time.end())) {
+            break;
+        }
+    }
+    return {};
+}
+
+} // namespace kronket::sim

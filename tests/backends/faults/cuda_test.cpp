@@ -1,0 +1,90 @@
+// Cards that are old, busy, slow or many, on a stub of the CUDA runtime.
+#include "tests/backends/faults/machine.hpp"
+
+#include "backends/device.hpp"
+
+#include <cuda_runtime_api.h>
+
+extern "C" const kronket::backends::Provider* kronket_provider();
+
+namespace kronket::test {
+namespace {
+
+class CudaMachine : public StubMachine {
+public:
+    CudaMachine() : StubMachine(KRONKET_MODULE) {}
+
+    [[nodiscard]] static std::string on(std::string_view cards, std::string_view command) {
+        return with(fmt::format("STUB_CARDS='{}'", cards), command);
+    }
+
+    /// The back end that `auto` takes, with the model if it is a card.
+    [[nodiscard]] std::string choice(std::string_view cards, std::string_view options = "") const {
+        const Outcome outcome = run(on(cards, fmt::format("{} {} --json", run_long, options)));
+        REQUIRE_MESSAGE(outcome.status == 0, outcome.errors);
+        const Json result = Json::parse(outcome.output);
+        return fmt::format("{} {}", result["backend"].get<std::string>(),
+                           result["backend"] == "cuda" ? result["device"].get<std::string>() : "alone");
+    }
+};
+
+TEST_CASE_FIXTURE(CudaMachine, "auto goes on to the next card, and then to the CPU") {
+    for (const std::string card : {"old", "busy", "old-driver", "faulty", "full"}) {
+        INFO(card);
+        CHECK(choice(card + " good") == "cuda good");
+        CHECK(choice(fmt::format("{0} {0}", card)) == "cpu alone");
+    }
+    const Json amplitudes = json(on("old busy", run_long))["amplitudes"];
+    CHECK(amplitudes == json(fmt::format("{} --backend cpu", run_long))["amplitudes"]);
+}
+
+TEST_CASE_FIXTURE(CudaMachine, "a named card that cannot be used is refused, and devices gives the same reason") {
+    for (const auto& [card, reason] : {std::pair{"old", "the card is too old"},
+                                       {"busy", "another program holds the card"},
+                                       {"old-driver", "update the NVIDIA driver"}}) {
+        const std::string cards = fmt::format("{} good", card);
+        check_failure(on(cards, "kronket run examples/bell.qasm --backend cuda"), 3, reason);
+        CHECK(has(text(on(cards, "kronket devices")), reason));
+        const Json cuda = json(on(cards, "kronket devices"))["backends"][1];
+        CHECK(has(cuda["reason"].get<std::string>(), fmt::format("device 0 ({})", card)));
+        REQUIRE(cuda["devices"].size() == 1);
+        CHECK(cuda["devices"][0]["index"] == 1);
+    }
+}
+
+TEST_CASE_FIXTURE(CudaMachine, "auto weighs each card's own bandwidth and rate of doubles") {
+    CHECK(choice("slow-memory") == "cpu alone");
+    CHECK(choice("slow-double") == "cpu alone");
+    CHECK(choice("slow-double", "--precision single") == "cuda slow-double");
+    CHECK(choice("halved good", "--precision single") == "cuda good");
+}
+
+TEST_CASE_FIXTURE(CudaMachine, "a run starts only the card that it uses") {
+    CHECK(run(on("good good good", fmt::format("{} --backend cuda --device 2", run_long))).errors == "context on 2\n");
+    CHECK(run(on("slow-memory good good", run_long)).errors == "context on 1\n");
+}
+
+TEST_CASE("a card's figures give its speed") {
+    const backends::Speed single = kronket_provider()->speed(0, Precision::single);
+    CHECK(single.bytes == doctest::Approx(3.35e12).epsilon(0.01));
+    CHECK(single.multiply_adds == doctest::Approx(33.5e12).epsilon(0.01));
+    CHECK(kronket_provider()->speed(0, Precision::double_).multiply_adds == single.multiply_adds / 2);
+}
+
+TEST_CASE("a card is current while its parcels travel, and the caller's own is afterwards") {
+    const auto current = [] {
+        int index = -1;
+        cudaGetDevice(&index);
+        return index;
+    };
+    for (const int own : {0, 1}) {
+        cudaSetDevice(own);
+        int within = -1;
+        kronket_provider()->open({.index = 1 - own})->while_current([&] { within = current(); });
+        CHECK(within == 1 - own);
+        CHECK(current() == own);
+    }
+}
+
+} // namespace
+} // namespace kronket::test
