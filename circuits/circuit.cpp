@@ -1,7 +1,10 @@
 // The builder: checks each call, then writes it into the program.
 #include <kronket/circuit.hpp>
 
+#include "backends/pass.hpp"
+#include "backends/support/bits.hpp"
 #include "backends/support/text.hpp"
+#include "circuits/execution/composite.hpp"
 #include "circuits/program/budget.hpp"
 #include "circuits/program/program.hpp"
 
@@ -10,24 +13,12 @@
 #include <fmt/format.h>
 
 #include <algorithm>
-#include <array>
 #include <atomic>
-#include <numeric>
-#include <set>
 
 namespace kronket {
 namespace {
 
 using namespace circuits;
-
-void require_distinct_bits(std::span<const int> bits) {
-    std::set<int> seen;
-    for (const int bit : bits) {
-        if (!seen.insert(bit).second) {
-            throw InputError(fmt::format("bit {} is listed twice", bit));
-        }
-    }
-}
 
 void require_mapping(std::span<const int> places, int needed, int available, std::string_view noun) {
     if (places.empty() ? needed > available : std::ssize(places) != needed) {
@@ -95,9 +86,7 @@ int Register::operator[](int index) const {
 }
 
 Register::operator std::vector<int>() const {
-    std::vector<int> indices(std::max(size, 0));
-    std::iota(indices.begin(), indices.end(), first);
-    return indices;
+    return std::vector<int>(begin(), end());
 }
 
 Circuit::Circuit(int num_qubits, int num_bits) : program_(std::make_shared<Program>()) {
@@ -169,8 +158,16 @@ Register Circuit::add_bits(std::string name, int size) {
     return program.add_register(program.bit_registers, std::move(name), size);
 }
 
+Circuit& Circuit::add_parameters(const std::vector<Parameter>& parameters) {
+    Program& program = edit();
+    for (const Parameter& parameter : parameters) {
+        program.add_input(parameter.name(), {Kind::real});
+    }
+    return *this;
+}
+
 Circuit& Circuit::apply(const Gate& gate, const std::vector<int>& qubits) {
-    const auto& [form, angles] = gates::Description::of(gate);
+    const auto& [form, angles, composite] = gates::Description::of(gate);
     form.require_qubits(qubits.size());
     require_in_range(qubits, num_qubits(), "qubit");
     program_->require_distinct(qubits, form.name);
@@ -182,8 +179,22 @@ Circuit& Circuit::apply(const Gate& gate, const std::vector<int>& qubits) {
             program.add_input(name, {Kind::real});
         }
     }
-    program.main.add_gate(program.main.intern({form}), values, qubits, 0);
+    program.main.add_gate(program.main.intern(callee_of(gate)), values, qubits, 0);
     return *this;
+}
+
+Circuit& Circuit::apply_to_each(const Gate& gate, const Qubits& qubits) {
+    require_in_range(qubits.indices(), num_qubits(), "qubit");
+    for (const int qubit : qubits.indices()) {
+        apply(gate, {qubit});
+    }
+    return *this;
+}
+
+Circuit& Circuit::apply_under(std::vector<int> controls, const Gate& gate, int target) {
+    const Gate controlled = gate.controlled(static_cast<int>(controls.size()));
+    controls.push_back(target);
+    return apply(controlled, controls);
 }
 
 Circuit& Circuit::unitary(const Operator& matrix, const std::vector<int>& qubits) {
@@ -191,7 +202,30 @@ Circuit& Circuit::unitary(const Operator& matrix, const std::vector<int>& qubits
 }
 
 Circuit& Circuit::diagonal(std::vector<Complex> entries, const std::vector<int>& qubits) {
-    return apply(gates::diagonal(std::move(entries)), qubits);
+    constexpr int widest = backends::WideGate::max_targets;
+    const int num_controls = static_cast<int>(qubits.size()) - widest;
+    if (num_controls <= 0) {
+        return apply(gates::diagonal(std::move(entries)), qubits);
+    }
+    if (qubits.size() >= 64 || entries.size() != bit(static_cast<int>(qubits.size()))) {
+        throw InputError(
+            fmt::format("a diagonal on {0} qubits needs 2^{0} entries, but has {1}", qubits.size(), entries.size()));
+    }
+    std::vector<Gate> parts;
+    for (Mask state = 0; state < bit(num_controls); ++state) {
+        const auto part = std::span(entries).subspan(state << widest, bit(widest));
+        Gate gate = gates::diagonal({part.begin(), part.end()});
+        for (int control = num_controls; control-- > 0;) {
+            gate = has_bit(state, control) ? gate.controlled() : gate.negatively_controlled();
+        }
+        parts.push_back(std::move(gate));
+    }
+    std::vector<int> operands = qubits;
+    std::ranges::rotate(operands, operands.begin() + widest);
+    for (const Gate& part : parts) {
+        apply(part, operands);
+    }
+    return *this;
 }
 
 Circuit& Circuit::pauli_rotation(std::string_view paulis, const Angle& theta, const std::vector<int>& qubits) {
@@ -222,9 +256,11 @@ Circuit& Circuit::measure_all() {
     return measure(all, num_bits() < all.size ? add_bits(unused_name(*program_, "meas"), all.size) : all);
 }
 
-Circuit& Circuit::reset(Qubit qubit) {
-    require_in_range(std::array<int, 1>{qubit}, num_qubits(), "qubit");
-    edit().main.emit({Opcode::reset, qubit});
+Circuit& Circuit::reset(const Qubits& qubits) {
+    require_in_range(qubits.indices(), num_qubits(), "qubit");
+    for (const int qubit : qubits.indices()) {
+        edit().main.emit({Opcode::reset, qubit});
+    }
     return *this;
 }
 
@@ -239,43 +275,6 @@ Circuit& Circuit::channel(const Channel& channel, const std::vector<int>& qubits
 Circuit& Circuit::barrier(const std::vector<int>& qubits) {
     require_in_range(qubits, num_qubits(), "qubit");
     edit().main.add_barrier(qubits, 0);
-    return *this;
-}
-
-Circuit& Circuit::when(const std::vector<int>& bits, std::uint64_t value, const Body& then, const Body& otherwise) {
-    require_in_range(bits, num_bits(), "bit");
-    require_distinct_bits(bits);
-    if (bits.empty() || (bits.size() < 64 && value >> bits.size() != 0)) {
-        throw InputError(fmt::format("{} cannot spell {}", text::count(bits.size(), "bit"), value));
-    }
-    // The bodies write to a circuit of their own, so that one that throws leaves nothing behind.
-    const auto build = [&](const Body& body) {
-        Program empty;
-        empty.qubit_registers = qubit_registers();
-        empty.bit_registers = bit_registers();
-        Circuit branch = std::move(empty).to_circuit();
-        if (body) {
-            body(branch);
-        }
-        if (branch.num_qubits() != num_qubits() || branch.num_bits() != num_bits()) {
-            throw InputError("a register cannot be added under a condition");
-        }
-        return branch;
-    };
-    const Circuit first = build(then);
-    const Circuit second = build(otherwise);
-    const Selection read{.space = Selection::Space::bits, .items = bits, .shape = {static_cast<int>(bits.size())}};
-    const Expression condition = make_operation(Operation::equal, make_fixed(read),
-                                                make_constant(Value::wrapped({Kind::unsigned_integer}, value)));
-    Program whole;
-    std::size_t opening = whole.main.emit({Opcode::if_, whole.main.add(condition)});
-    append_program(whole, *first.program_, {}, {});
-    if (!second.program_->main.code.empty()) {
-        opening = whole.main.close(opening, Opcode::else_);
-        append_program(whole, *second.program_, {}, {});
-    }
-    whole.main.close(opening, Opcode::end_if);
-    append_program(edit(), whole, {}, {});
     return *this;
 }
 
@@ -328,7 +327,7 @@ Circuit Circuit::controlled(int count) const {
     for (const Register& old : flat.qubit_registers) {
         result.add_register(result.qubit_registers, old.name, old.size);
     }
-    for (const Instruction& old : flat.main.code) {
+    for (const circuits::Instruction& old : flat.main.code) {
         std::vector<int> qubits = Register{.size = old.opcode == Opcode::gate ? count : 0};
         for (const int qubit : flat.main.qubits_of(old)) {
             qubits.push_back(qubit + count);
@@ -342,6 +341,13 @@ Circuit Circuit::controlled(int count) const {
         result.main.add_gate(result.main.intern(callee), copy_values(flat.main, old, result.main), qubits, 0);
     }
     return std::move(result).to_circuit();
+}
+
+Gate Circuit::to_gate(std::string name) const {
+    if (name.empty() || num_qubits() == 0) {
+        throw InputError("a circuit needs a name and a qubit to become a gate");
+    }
+    return define_gate(std::move(name), num_qubits(), flat_unitary(*this, "made a gate").main, limits());
 }
 
 Circuit Circuit::bind(const Bindings& bindings) const {

@@ -8,6 +8,7 @@
 
 #include <fmt/format.h>
 
+#include <bit>
 #include <cmath>
 #include <numbers>
 #include <random>
@@ -42,9 +43,30 @@ void flip_sign(Circuit& circuit, std::uint64_t state) {
     circuit.apply(gate, circuit.qubit_registers().front());
 }
 
-void hadamards(Circuit& circuit, int count) {
-    for (int qubit = 0; qubit < count; ++qubit) {
-        circuit.h(qubit);
+/// exp(-i `term` `fraction` `time`).
+void rotate(Circuit& circuit, const PauliTerm& term, const Angle& time, double fraction) {
+    if (term.qubits.empty()) {
+        circuit.gphase(-term.coefficient * fraction * time);
+    } else {
+        circuit.pauli_rotation(std::string(term.paulis.rbegin(), term.paulis.rend()),
+                               2 * term.coefficient * fraction * time, term.qubits);
+    }
+}
+
+/// Adds one step of a product formula, which lasts for `fraction` of `time`.
+void evolve(Circuit& circuit, const std::vector<PauliTerm>& terms, const Angle& time, double fraction, int order) {
+    if (order > 2) { // Suzuki's five steps, whose errors of the next order cancel.
+        const double outer = 1 / (4 - std::pow(4, 1.0 / (order - 1)));
+        for (const double part : {outer, outer, 1 - 4 * outer, outer, outer}) {
+            evolve(circuit, terms, time, fraction * part, order - 2);
+        }
+        return;
+    }
+    for (const PauliTerm& term : terms) {
+        rotate(circuit, term, time, fraction / order);
+    }
+    for (auto term = terms.rbegin(); order == 2 && term != terms.rend(); ++term) {
+        rotate(circuit, *term, time, fraction / order);
     }
 }
 
@@ -83,15 +105,15 @@ Circuit grover(int num_qubits, const std::vector<std::uint64_t>& marked, int ite
     const double step = std::asin(std::sqrt(std::ldexp(count, -num_qubits)));
     const double rounds = iterations >= 0 ? iterations : std::floor(pi / (4 * step));
     Circuit circuit = start(num_qubits, rounds * (count + 2 * num_qubits + 2));
-    hadamards(circuit, num_qubits);
+    circuit.h(Register{.size = num_qubits});
     for (int round = 0; round < rounds; ++round) {
         for (const std::uint64_t state : states) {
             flip_sign(circuit, state);
         }
-        hadamards(circuit, num_qubits);
+        circuit.h(Register{.size = num_qubits});
         flip_sign(circuit, 0);
         circuit.gphase(pi);
-        hadamards(circuit, num_qubits);
+        circuit.h(Register{.size = num_qubits});
     }
     return circuit;
 }
@@ -105,13 +127,65 @@ Circuit phase_estimation(int num_digits, const Gate& unitary, const Circuit& pre
     Circuit circuit(num_digits + unitary.num_qubits());
     std::vector<int> operands = Register{.first = num_digits, .size = unitary.num_qubits()};
     circuit.append(prepare, operands);
-    hadamards(circuit, num_digits);
+    circuit.h(Register{.size = num_digits});
     operands.insert(operands.begin(), 0);
     for (int digit = 0; digit < num_digits; ++digit) {
         operands.front() = digit;
         circuit.apply(unitary.power(std::ldexp(1, digit)).controlled(), operands);
     }
     return circuit.append(qft(num_digits).inverse());
+}
+
+/// From the highest qubit down, each shares the weight between its 0 and its 1, by an ry whose angle the qubits above
+/// it pick. Between two changes of basis, that is a diagonal gate. One more diagonal then gives every amplitude its
+/// phase.
+Circuit prepare_state(const std::vector<Complex>& amplitudes) {
+    if (amplitudes.size() < 2 || !std::has_single_bit(amplitudes.size())) {
+        throw InputError(fmt::format("a state needs 2^n amplitudes, with n at least 1, but has {}", amplitudes.size()));
+    }
+    const int num_qubits = std::countr_zero(amplitudes.size());
+    std::vector<double> moduli;
+    std::vector<Complex> phases;
+    for (const Complex amplitude : amplitudes) {
+        moduli.push_back(std::abs(amplitude));
+        phases.push_back(std::polar(1.0, amplitude == 0.0 ? 0 : std::arg(amplitude)));
+    }
+    std::vector<std::vector<Complex>> turns(num_qubits);
+    for (std::vector<Complex>& entries : turns) {
+        for (std::size_t j = 0; j < moduli.size() / 2; ++j) {
+            const Complex turn = std::polar(1.0, std::atan2(moduli[2 * j + 1], moduli[2 * j]));
+            entries.insert(entries.end(), {turn, std::conj(turn)});
+            moduli[j] = std::hypot(moduli[2 * j], moduli[2 * j + 1]);
+        }
+        moduli.resize(moduli.size() / 2);
+    }
+    if (!(std::abs(moduli.front() - 1) <= 1e-3)) {
+        throw InputError(fmt::format("the norm of a state must be 1, but it is {}", moduli.front()));
+    }
+    Circuit circuit(num_qubits);
+    for (int qubit = num_qubits; qubit-- > 0;) {
+        const Register above{.first = qubit, .size = num_qubits - qubit};
+        circuit.h(qubit).diagonal(std::move(turns[qubit]), above).h(qubit).sdg(qubit);
+    }
+    return circuit.diagonal(std::move(phases), Register{.size = num_qubits});
+}
+
+Circuit time_evolution(int num_qubits, const PauliSum& hamiltonian, const Angle& time, int steps, int order) {
+    require_between("the number of steps", steps, 1, std::numeric_limits<int>::max());
+    if (order != 1 && (order < 2 || order > 20 || order % 2 != 0)) {
+        throw InputError(
+            fmt::format("the order of a product formula must be 1, or even and at most 20, not {}", order));
+    }
+    const double sweeps = order == 1 ? 1 : 2 * std::pow(5, order / 2.0 - 1);
+    const Circuit empty = start(num_qubits, sweeps * steps * static_cast<double>(hamiltonian.terms().size()));
+    hamiltonian.require_width(num_qubits);
+    Circuit step = empty;
+    evolve(step, hamiltonian.terms(), time, 1.0 / steps, order);
+    Circuit circuit = empty;
+    for (int count = 0; count < steps; ++count) {
+        circuit.append(step);
+    }
+    return circuit;
 }
 
 Circuit random(int num_qubits, int depth, std::uint64_t seed) {

@@ -20,11 +20,12 @@ public:
         std::span<const int> qubits = {};
         std::span<const int> bits = {};
         Bindings bindings = {};
+        std::size_t shared_variables = 0; ///< The first variables of the source are these, which are all the target's.
     };
 
     Copier(Program& target, const Program& source, Changes changes)
         : target_(target), source_(source), changes_(std::move(changes)),
-          first_variable_(static_cast<int>(target.variables.size())),
+          first_variable_(static_cast<int>(target.variables.size() - changes_.shared_variables)),
           first_subroutine_(static_cast<int>(target.subroutines.size())) {}
 
     void run() {
@@ -33,7 +34,8 @@ public:
                 target_.add_input(name, source_.input_types.at(name));
             }
         }
-        target_.variables.insert(target_.variables.end(), source_.variables.begin(), source_.variables.end());
+        std::ranges::copy(std::span(source_.variables).subspan(changes_.shared_variables),
+                          std::back_inserter(target_.variables));
         for (const Subroutine& old : source_.subroutines) {
             Subroutine& fresh = target_.subroutines.emplace_back(Subroutine{
                 old.name, old.result, old.num_arguments, variable(old.first_variable), variable(old.end_variable)});
@@ -210,13 +212,26 @@ std::vector<Output> final_outputs(const Program& program, const Memory& memory) 
     return outputs;
 }
 
-} // namespace
-
-void append_program(Program& target, const Program& source, std::span<const int> qubits, std::span<const int> bits) {
+void require_no_end(const Program& source) {
     if (source.has(Opcode::end_program)) {
         throw InputError("a circuit with an 'end' statement cannot be appended, since that would end the whole");
     }
+}
+
+} // namespace
+
+void append_program(Program& target, const Program& source, std::span<const int> qubits, std::span<const int> bits) {
+    require_no_end(source);
     Copier(target, source, {qubits, bits}).run();
+}
+
+void append_body(Program& target, const Program& body) {
+    require_no_end(body);
+    const std::size_t shared = target.variables.size();
+    Copier(target, body, {.shared_variables = shared}).run();
+    for (Variable& variable : std::span(target.variables).subspan(shared)) {
+        variable.is_in_scope = false;
+    }
 }
 
 Program move_qubits(const Program& source, std::span<const int> qubits) {

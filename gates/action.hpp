@@ -21,6 +21,8 @@ struct Action {
     struct Control {
         int qubit = 0;
         bool value = true;
+
+        bool operator==(const Control&) const = default;
     };
 
     Kind kind = Kind::matrix;
@@ -29,6 +31,8 @@ struct Action {
     std::vector<Complex> entries;
     std::string paulis;
     double angle = 0;
+
+    bool operator==(const Action&) const = default;
 };
 
 namespace gates {

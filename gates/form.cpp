@@ -8,6 +8,7 @@
 #include <fmt/format.h>
 
 #include <cmath>
+#include <numeric>
 #include <utility>
 
 namespace kronket::gates {
@@ -17,6 +18,28 @@ Form Form::of(const Entry& entry) {
             .entry = &entry,
             .own_qubits = entry.num_qubits(),
             .own_parameters = entry.num_parameters()};
+}
+
+bool Form::is_own_inverse() const {
+    if (own_parameters > 0 || (entry == nullptr && custom == nullptr)) {
+        return false;
+    }
+    Action action = custom == nullptr ? Action() : *custom;
+    if (entry != nullptr) {
+        std::vector<int> qubits(own_qubits);
+        std::iota(qubits.begin(), qubits.end(), 0);
+        of(*entry).make_action({}, qubits, action);
+    }
+    Action inverse = action;
+    invert(inverse);
+    return std::ranges::equal(action.entries, inverse.entries,
+                              [](Complex a, Complex b) { return std::abs(a - b) < 1e-15; });
+}
+
+bool Form::operator==(const Form& other) const {
+    return name == other.name && entry == other.entry && own_qubits == other.own_qubits &&
+           own_parameters == other.own_parameters && controls == other.controls && num_powers == other.num_powers &&
+           (custom == other.custom || (custom != nullptr && other.custom != nullptr && *custom == *other.custom));
 }
 
 void Form::make_action(std::span<const double> values, std::span<const int> qubits, Action& action) const {

@@ -34,6 +34,11 @@ struct Form {
     /// Whether it only waits, as id and delay do.
     [[nodiscard]] bool is_identity() const { return entry != nullptr && entry->shape == &shapes::id; }
 
+    /// Whether the gate without its modifiers is known to undo itself, as h and cx do.
+    [[nodiscard]] bool is_own_inverse() const;
+
+    bool operator==(const Form& other) const;
+
     /// Overwrites `action`, reusing its memory.
     void make_action(std::span<const double> values, std::span<const int> qubits, Action& action) const;
 
@@ -45,10 +50,22 @@ struct Form {
     void require_qubits(std::size_t count) const;
 };
 
+/// The inside of a gate that is made of other gates. The layer of circuits supplies it.
+class Composite {
+public:
+    virtual ~Composite() = default;
+
+    /// Of `gate`, which has this inside and no symbolic value.
+    [[nodiscard]] virtual Operator matrix(const Gate& gate) const = 0;
+
+    [[nodiscard]] virtual bool equals(const Composite& other) const = 0;
+};
+
 /// What a Gate holds: its form, and its values as angles.
 struct Description {
     Form form;
     std::vector<Angle> values = {};
+    std::shared_ptr<const Composite> composite = {}; ///< If the form has neither an entry nor a custom action.
 
     [[nodiscard]] static const Description& of(const Gate& gate) { return *gate.description_; }
     [[nodiscard]] Gate to_gate() && { return Gate(std::move(*this)); }

@@ -89,6 +89,20 @@ int Gate::num_qubits() const {
     return description_->form.num_qubits();
 }
 
+std::vector<Angle> Gate::parameters() const {
+    const std::vector<Angle>& values = description_->values;
+    return {values.begin(), values.begin() + description_->form.own_parameters};
+}
+
+const std::vector<bool>& Gate::controls() const {
+    return description_->form.controls;
+}
+
+std::vector<Angle> Gate::exponents() const {
+    const std::vector<Angle>& values = description_->values;
+    return {values.begin() + description_->form.own_parameters, values.end()};
+}
+
 Gate Gate::controlled(int count) const {
     return with_controls(*description_, count, true);
 }
@@ -115,9 +129,19 @@ Operator Gate::matrix(const Bindings& bindings) const {
         values.push_back(angle.value(bindings));
         gates::require_finite(values.back(), name());
     }
+    if (const auto& composite = description_->composite) {
+        return composite->matrix(Description{description_->form, {values.begin(), values.end()}, composite}.to_gate());
+    }
     Action action;
     description_->form.make_action(values, first_qubits(num_qubits()), action);
     return gates::to_operator(action, num_qubits());
+}
+
+bool Gate::operator==(const Gate& other) const {
+    const Description& a = *description_;
+    const Description& b = *other.description_;
+    return a.form == b.form && a.values == b.values &&
+           (a.composite == b.composite || a.composite->equals(*b.composite));
 }
 
 namespace gates {

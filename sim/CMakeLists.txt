@@ -3,7 +3,7 @@ configure_file(include/kronket/version.hpp.in ${PROJECT_BINARY_DIR}/include/kron
 target_include_directories(kronket PUBLIC $<BUILD_INTERFACE:${PROJECT_BINARY_DIR}/include>)
 
 target_sources(kronket PRIVATE
-    basis_index.cpp outcomes.cpp simulator.cpp state.cpp
+    basis_index.cpp outcomes.cpp simulator.cpp state.cpp trace.cpp
     analysis/distributions.cpp analysis/gpu_contractions.cpp analysis/host_contractions.cpp analysis/shots.cpp
     analysis/state_analysis.cpp analysis/transfer.cpp analysis/vectors.cpp
     choice/choice.cpp choice/device_pool.cpp choice/gpu_choice.cpp choice/light_cone.cpp choice/method_chooser.cpp
@@ -11,8 +11,8 @@ target_sources(kronket PRIVATE
     density/density_engine.cpp
     engine/amplitudes.cpp engine/observable_set.cpp engine/progress_estimator.cpp engine/progress_reporter.cpp
     engine/rows.cpp engine/subset_engine.cpp engine/tally.cpp engine/work_meter.cpp
-    files/initial_state.cpp files/input_file.cpp files/npy.cpp files/starting_state.cpp files/state_file.cpp
-    files/sweep_file.cpp
+    files/initial_state.cpp files/input_file.cpp files/npy.cpp files/serialization.cpp files/starting_state.cpp
+    files/state_file.cpp files/sweep_file.cpp
     gradient/backward_pass.cpp gradient/gradient.cpp
     mps/chain.cpp mps/factors.cpp mps/gate_queue.cpp mps/mps_engine.cpp mps/operator_product.cpp mps/readers.cpp
     mps/kernels.cpp mps/site_order.cpp mps/truncation.cpp

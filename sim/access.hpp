@@ -46,6 +46,7 @@ struct Access {
     /// @throws InputError if the state was moved from, or lost.
     [[nodiscard]] static StateData& data(const State& state);
     [[nodiscard]] static LockedEngine lock(const State& state) { return LockedEngine(data(state)); }
+    [[nodiscard]] static bool is_lost(const State& state) { return state.data_->lost; }
     [[nodiscard]] static const Ranks& ranks(const State& state) { return data(state).placed.ranks; }
 };
 

@@ -7,6 +7,7 @@
 
 #include <fmt/format.h>
 #include <numeric>
+#include <ostream>
 #include <ranges>
 
 namespace kronket {
@@ -69,6 +70,56 @@ std::vector<std::pair<std::string, Value>> OutcomeMap<Value>::likeliest(std::siz
         entries.emplace_back(key_at(position), values_[position]);
     }
     return entries;
+}
+
+template <typename Value>
+OutcomeMap<Value> OutcomeMap<Value>::marginal(const std::vector<int>& bits) const {
+    const auto width = std::ranges::count(zero_key_, '0');
+    for (const int index : bits) {
+        if (index < 0 || (index >= width && !empty())) {
+            throw InputError(
+                fmt::format("bit {} is outside the outcomes, whose keys look like '{}'", index, zero_key_));
+        }
+    }
+    OutcomeMap part;
+    part.zero_key_.assign(bits.size(), '0');
+    part.words_per_key_ = sim::words_for(bits.size());
+    std::map<std::vector<std::uint64_t>, Value> sums; // The highest word comes first, so they sort as keys do.
+    for (std::size_t position = 0; position < size(); ++position) {
+        const auto row = sim::Row(keys_).subspan(position * words_per_key_, words_per_key_);
+        std::vector<std::uint64_t> words(part.words_per_key_);
+        for (std::size_t j = 0; j < bits.size(); ++j) {
+            words[words.size() - 1 - j / 64] |= sim::get_bit(row, bits[j]) ? bit(static_cast<int>(j % 64)) : 0;
+        }
+        sums[std::move(words)] += values_[position];
+    }
+    for (const auto& [words, value] : sums) {
+        part.keys_.insert(part.keys_.end(), words.rbegin(), words.rend());
+        part.values_.push_back(value);
+    }
+    return part;
+}
+
+template <typename Value>
+std::map<std::uint64_t, Value> OutcomeMap<Value>::to_integers() const {
+    std::map<std::uint64_t, Value> numbered;
+    for (std::size_t position = 0; position < size(); ++position) {
+        const auto row = sim::Row(keys_).subspan(position * words_per_key_, words_per_key_);
+        if (std::ranges::any_of(row.subspan(1), [](std::uint64_t word) { return word != 0; })) {
+            throw InputError("an outcome does not fit in a 64-bit integer; take the marginal of fewer bits first");
+        }
+        numbered.emplace_hint(numbered.end(), row.front(), values_[position]);
+    }
+    return numbered;
+}
+
+template <typename Value>
+std::ostream& OutcomeMap<Value>::print(std::ostream& stream) const {
+    stream << '{';
+    for (std::size_t position = 0; position < size(); ++position) {
+        stream << (position == 0 ? "" : ", ") << key_at(position) << ": " << values_[position];
+    }
+    return stream << '}';
 }
 
 template class OutcomeMap<std::int64_t>;

@@ -31,12 +31,21 @@ std::string customary_name(const Entry& entry) {
     return namesake == nullptr || namesake->shape == entry.shape ? name : std::string(entry.name);
 }
 
+/// Without the inverses that change nothing, as that of h does.
+std::span<const std::string> shown_exponents(const Form& form, std::span<const std::string> values) {
+    auto exponents = values.subspan(form.own_parameters);
+    while (!exponents.empty() && abbreviate(exponents.front()) == "-1" && form.is_own_inverse()) {
+        exponents = exponents.subspan(1);
+    }
+    return exponents;
+}
+
 std::string with_values(std::string name, const Form& form, std::span<const std::string> values) {
     if (form.own_parameters > 0) {
         name += abbreviate(fmt::format("({})", fmt::join(values.first(form.own_parameters), ", ")));
     }
     bool is_raised = false;
-    for (const std::string& value : values.subspan(form.own_parameters)) {
+    for (const std::string& value : shown_exponents(form, values)) {
         const std::string exponent = abbreviate(value);
         if (exponent == "-1") {
             name += "†";
@@ -92,7 +101,7 @@ Element gate_element(const Form& form, std::span<const std::string> values, std:
     if (!condition.empty()) {
         element.label += fmt::format(" if {}", condition);
     }
-    const bool is_plain = bare != nullptr && form.num_powers == 0 && condition.empty();
+    const bool is_plain = bare != nullptr && shown_exponents(form, values).empty() && condition.empty();
     const Symbol target = is_plain ? symbol_for(*bare, !controls.empty()) : Symbol::port;
     const int num_controls = static_cast<int>(controls.size());
     const int num_targets = static_cast<int>(qubits.size()) - num_controls;

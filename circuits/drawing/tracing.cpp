@@ -122,21 +122,12 @@ private:
     std::string text(Operand operand) { return abbreviate(spelling_.text(block_.node(operand))); }
     std::string condition(const Instruction& head) { return abbreviate(spelling_.condition(block_.node(head.a))); }
 
-    [[nodiscard]] std::vector<Operand> operands_of(const Instruction& instruction) const {
-        if (instruction.opcode != Opcode::measure && instruction.opcode != Opcode::reset) {
-            const auto qubits = block_.qubits_of(instruction);
-            return {qubits.begin(), qubits.end()};
-        }
-        const bool has_bits = instruction.opcode == Opcode::measure && instruction.b != no_operand;
-        return has_bits ? std::vector{instruction.a, instruction.b} : std::vector{instruction.a};
-    }
-
     /// Such a condition goes into the label, which is shorter than a block.
     [[nodiscard]] bool guards_one_statement(std::size_t position) const {
         const auto code = std::span(block_.code).subspan(position);
         return code[0].opcode == Opcode::if_ && code[0].b == 2 && code[2].opcode == Opcode::end_if &&
                (code[1].opcode == Opcode::gate || code[1].opcode == Opcode::reset) &&
-               block_.is_fixed(operands_of(code[1]));
+               block_.is_fixed(block_.places_of(code[1]));
     }
 
     /// Every qubit that an operand could be.
@@ -194,7 +185,7 @@ private:
     }
 
     void add_quantum(const Instruction& instruction, std::string_view condition) {
-        const std::vector<Operand> operands = operands_of(instruction);
+        const std::vector<Operand> operands = block_.places_of(instruction);
         if (!block_.is_fixed(operands)) {
             add_on_computed_operands(instruction, operands);
             return;
@@ -207,7 +198,7 @@ private:
         const auto values = is_boxed(instruction) ? values_of(instruction) : std::vector<std::string>();
         const bool is_computed =
             !condition.empty() || (is_gate && std::ranges::any_of(block_.values_of(instruction), [&](Operand value) {
-                                       return value < 0 && is_changeable(block_.node(value));
+                                       return value < 0 && block_.node(value).is_changeable();
                                    }));
         Budget budget(program_.limits);
         Evaluator evaluator({}, budget, 0);
@@ -223,12 +214,6 @@ private:
             element.is_computed = is_computed;
             sketch_.add(std::move(element));
         }
-    }
-
-    /// Whether its value depends on a bit or a variable.
-    static bool is_changeable(const Node& node) {
-        return node.form == Node::Form::fixed || node.form == Node::Form::variable ||
-               std::ranges::any_of(node.operands, [](const Expression& part) { return part && is_changeable(*part); });
     }
 
     void add_on_computed_operands(const Instruction& instruction, std::span<const Operand> operands) {

@@ -1,2 +1,2 @@
 target_sources(kronket PRIVATE
-    analysis.cpp condition.cpp execution.cpp interpreter.cpp invocation.cpp outputs.cpp unfolding.cpp)
+    analysis.cpp composite.cpp condition.cpp execution.cpp interpreter.cpp invocation.cpp outputs.cpp unfolding.cpp)

@@ -52,7 +52,7 @@ public:
                       options.state_qubits),
           unfolding(program->limits, program->sources.get(), &interpreter.bindings()),
           report_calls_(options.report_calls), measurements_disturb_(options.measurements_disturb),
-          hides_outcomes_(options.hides_outcomes) {}
+          hides_outcomes_(options.hides_outcomes), report_barriers_(options.report_barriers) {}
 
     Step next() {
         while (true) {
@@ -69,7 +69,7 @@ public:
                 is_unfolding_ = false;
             }
             if (const auto step = std::exchange(after_due_, {})) {
-                measuring = {interpreter.qubits()[0], {}};
+                measuring = {*step == Step::barrier ? 0 : interpreter.qubits()[0], {}};
                 return *step;
             }
             if (std::exchange(is_measuring_, false)) {
@@ -144,6 +144,12 @@ private:
             }
             break;
         case Event::barrier:
+            if (report_barriers_ && interpreter.position()) {
+                const std::vector<int>& qubits = interpreter.qubits();
+                settle(qubits.empty() ? std::vector<int>(Register{.size = interpreter.program().num_qubits()})
+                                      : qubits);
+                after_due_ = Step::barrier;
+            }
             break;
         case Event::end:
             return false;
@@ -220,6 +226,7 @@ private:
     bool report_calls_;
     bool measurements_disturb_;
     bool hides_outcomes_;
+    bool report_barriers_;
     // What the fetched statement does, once the measurements that it made due are recorded.
     bool is_unfolding_ = false;
     bool is_measuring_ = false;
@@ -245,6 +252,10 @@ Execution& Execution::operator=(const Execution& other) {
 
 Step Execution::next() {
     return cursor_->next();
+}
+
+std::size_t Execution::position() const {
+    return cursor_->interpreter.position().value_or(0);
 }
 
 const Action& Execution::action() const {

@@ -25,6 +25,7 @@ enum class Step {
     channel, ///< Apply channel() to channel_qubits().
     enter,   ///< A gate that the file defines begins; see call(). Only with `report_calls`.
     leave,   ///< That gate ends; call() is as it was on entering.
+    barrier, ///< Nothing waits to be measured on its qubits; see position(). Only with `report_barriers`.
     end      ///< Sample final_measurements(). Every further step is this one.
 };
 
@@ -55,6 +56,8 @@ struct ExecutionOptions {
     /// Follows all outcomes at once: record() withholds them, and the gates that they steer come with a condition().
     /// Where they are needed for anything else, next() or record() throws NeedsOutcome.
     bool hides_outcomes = false;
+
+    bool report_barriers = false; ///< Yield `barrier` for those of the main program.
 };
 
 /// A cursor through a circuit. Copy it to follow both outcomes of a measurement; the copies share the program, and
@@ -72,6 +75,9 @@ public:
 
     /// @throws InputError or ResourceError, with the place in the file, for a fault that only running shows.
     Step next();
+
+    /// The index of the present barrier in the main program's code.
+    [[nodiscard]] std::size_t position() const;
 
     [[nodiscard]] const Action& action() const;
     [[nodiscard]] Call call() const;

@@ -61,6 +61,9 @@ Event Interpreter::next() {
 bool Interpreter::execute(const Instruction& instruction, Evaluator& evaluator) {
     const std::size_t jump = position_ + instruction.b;
     const auto go_to = [&](std::size_t position) { position_ = evaluator.is_stuck() ? position_ : position; };
+    if ((instruction.opcode == Opcode::break_ || instruction.opcode == Opcode::continue_) && instruction.b == 0) {
+        throw InputError("the circuit has a break_loop or a continue_loop outside any loop");
+    }
     switch (instruction.opcode) {
     case Opcode::gate:
         invocation_.load(*block_, instruction, evaluator);

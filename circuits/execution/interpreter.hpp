@@ -44,6 +44,11 @@ public:
     [[nodiscard]] const BitTarget& target() const { return target_; }
     [[nodiscard]] const std::vector<int>& needed_bits() const { return needed_; }
 
+    /// Where the present quantum statement stands in the main program; nothing inside a subroutine.
+    [[nodiscard]] std::optional<std::size_t> position() const {
+        return callers_.empty() ? std::optional(position_ - 1) : std::nullopt;
+    }
+
     [[nodiscard]] const Program& program() const { return *program_; }
     [[nodiscard]] const Memory& memory() const { return memory_; }
     [[nodiscard]] const Bindings& bindings() const { return *bindings_; }

@@ -117,4 +117,13 @@ std::span<const Operand> Block::qubits_of(const Instruction& instruction) const 
     return std::span(operands).subspan(instruction.b + form.num_values(), form.num_qubits());
 }
 
+std::vector<Operand> Block::places_of(const Instruction& instruction) const {
+    if (instruction.opcode != Opcode::measure && instruction.opcode != Opcode::reset) {
+        const auto qubits = qubits_of(instruction);
+        return {qubits.begin(), qubits.end()};
+    }
+    const bool has_bits = instruction.opcode == Opcode::measure && instruction.b != no_operand;
+    return has_bits ? std::vector{instruction.a, instruction.b} : std::vector{instruction.a};
+}
+
 } // namespace kronket::circuits

@@ -33,7 +33,7 @@ enum class Opcode : std::uint8_t {
     while_,    ///< While `a` holds; `b` is the `end_loop`.
     for_,      ///< Over the list operands[a], in the variable operands[a + 1]; `b` is the `end_loop`.
     end_loop,  ///< `b` is the loop's head.
-    break_,    ///< Likewise.
+    break_,    ///< Likewise, but 0 until the builder has put a loop round it.
     continue_, ///< Likewise.
     call,      ///< Subroutine `a`; from operands[b], the variable for its result or no_operand, then its arguments.
     return_,   ///< The value `a`, or no_operand.
@@ -97,6 +97,9 @@ struct Block {
 
     /// Of a gate, a channel or a barrier.
     [[nodiscard]] std::span<const Operand> qubits_of(const Instruction& instruction) const;
+
+    /// Of any quantum statement: its qubits, and then the bits that it measures into.
+    [[nodiscard]] std::vector<Operand> places_of(const Instruction& instruction) const;
 
 private:
     [[nodiscard]] int next_operand() const;

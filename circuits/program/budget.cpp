@@ -17,7 +17,7 @@ void require_usable(const Limits& limits) {
             throw InputError(fmt::format("limit {} can be at most {}, not {}", name, highest, value));
         }
     };
-    require("nesting", limits.nesting, 500);
+    require("nesting", limits.nesting, deepest_nesting);
     require("register_width", limits.register_width, 1'000'000'000);
     require("expanded_gates", limits.expanded_gates, 1'000'000'000'000'000);
 }

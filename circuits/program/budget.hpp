@@ -9,6 +9,9 @@
 
 namespace kronket::circuits {
 
+/// The most that Limits::nesting may be, so that the stack cannot overflow.
+constexpr std::uint64_t deepest_nesting = 500;
+
 /// @throws ResourceError: "more than `allowed` `what` (limit `name`)".
 [[noreturn]] void limit_passed(std::string_view name, std::uint64_t allowed, std::string_view what);
 

@@ -1,7 +1,26 @@
 // Making the nodes of expressions.
 #include "circuits/program/expression.hpp"
 
+#include <tuple>
+
 namespace kronket::circuits {
+
+bool is_same(const Expression& a, const Expression& b) {
+    if (a == b || a == nullptr || b == nullptr) {
+        return a == b;
+    }
+    const auto fields = [](const Node& node) {
+        const Value& value = node.value;
+        return std::tie(node.form, node.operation, node.type, node.slot, value.word, value.high, value.number,
+                        value.formula);
+    };
+    const auto place = [](const Node& node) {
+        const Selection& selection = *node.value.selection;
+        return std::tie(selection.space, selection.variable, selection.items, selection.shape);
+    };
+    return fields(*a) == fields(*b) && (a->form != Node::Form::fixed || place(*a) == place(*b)) &&
+           std::ranges::equal(a->operands, b->operands, is_same);
+}
 
 Expression make_node(Node node) {
     for (const Expression& operand : node.operands) {

@@ -5,6 +5,8 @@
 #include "circuits/program/sources.hpp"
 #include "circuits/program/value.hpp"
 
+#include <kronket/classical.hpp>
+
 #include <memory>
 #include <string>
 #include <vector>
@@ -45,9 +47,21 @@ struct Node {
     std::vector<Expression> operands = {};
     std::string name = {}; ///< What messages call it.
 
+    [[nodiscard]] static const Expression& of(const Classical& value) { return value.node_; }
+    [[nodiscard]] static Classical to_classical(Expression expression) { return Classical(std::move(expression)); }
+
+    /// Whether its value depends on a bit or a variable.
+    [[nodiscard]] bool is_changeable() const {
+        return form == Form::fixed || form == Form::variable ||
+               std::ranges::any_of(operands, [](const Expression& part) { return part && part->is_changeable(); });
+    }
+
     /// As a subscript, whether it picks one item and not a range or a set of them.
     [[nodiscard]] bool is_single() const { return form != Form::range && form != Form::set; }
 };
+
+/// Whether they compute alike, term by term. Either may be null.
+[[nodiscard]] bool is_same(const Expression& a, const Expression& b);
 
 /// Sets its depth.
 [[nodiscard]] Expression make_node(Node node);

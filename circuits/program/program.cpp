@@ -87,6 +87,12 @@ void require_in_range(std::span<const int> indices, int size, std::string_view n
     }
 }
 
+void require_distinct_bits(std::span<const int> bits) {
+    if (const int bit = repeated_qubit(bits); bit >= 0) {
+        throw InputError(fmt::format("bit {} is listed twice", bit));
+    }
+}
+
 const Register& register_of(const std::vector<Register>& registers, int index) {
     return *std::prev(std::ranges::upper_bound(registers, index, {}, &Register::first));
 }

@@ -18,6 +18,7 @@ struct Variable {
     Type type;
     std::vector<int> shape = {}; ///< For an array; an argument of a subroutine may leave it open.
     bool is_read_only = false;
+    bool is_in_scope = false; ///< Whether the builder's next statement may use it.
 };
 
 struct Subroutine {
@@ -81,6 +82,9 @@ private:
 /// @throws InputError unless each index is one of the circuit's `size` qubits or bits, as `noun` calls them.
 void require_in_range(std::span<const int> indices, int size, std::string_view noun);
 
+/// @throws InputError if a bit is listed twice.
+void require_distinct_bits(std::span<const int> bits);
+
 /// A qubit that is listed twice, or -1.
 [[nodiscard]] int repeated_qubit(std::span<const int> qubits);
 
@@ -93,6 +97,9 @@ void require_in_range(std::span<const int> indices, int size, std::string_view n
 /// Adds the code of `source` to `target`, with its qubit j on `qubits[j]` and its bit j on `bits[j]`.
 /// An empty list moves nothing. An output whose name is taken gets a suffix: `n_1`.
 void append_program(Program& target, const Program& source, std::span<const int> qubits, std::span<const int> bits);
+
+/// Adds the code of `body`, whose variables begin with those of `target`. Its others go out of scope.
+void append_body(Program& target, const Program& body);
 
 /// With its qubit j on `qubits[j]`.
 [[nodiscard]] Program move_qubits(const Program& source, std::span<const int> qubits);

@@ -2,6 +2,7 @@
 #include "circuits/qasm/reader.hpp"
 
 #include "backends/support/text.hpp"
+#include "circuits/execution/composite.hpp"
 
 #include <kronket/error.hpp>
 
@@ -27,23 +28,12 @@ std::string describe_bad_character(std::string_view character) {
 
 /// A definition whose body is one call of `gate`.
 circuits::Callee define_given_gate(const std::string& name, const Gate& gate) {
-    const auto& [form, angles] = gates::Description::of(gate);
-    if (form.num_qubits() == 0 || std::ranges::any_of(angles, &Angle::is_symbolic)) {
+    const int num_qubits = gate.num_qubits();
+    if (num_qubits == 0 || std::ranges::any_of(gates::Description::of(gate).values, &Angle::is_symbolic)) {
         throw InputError(
             fmt::format("the gate given as {} must act on a qubit and have no symbolic parameter", text::quote(name)));
     }
-    auto definition = std::make_shared<circuits::Definition>();
-    definition->name = name;
-    definition->num_qubits = form.num_qubits();
-    circuits::Block& body = definition->body;
-    std::vector<Operand> values;
-    values.reserve(angles.size());
-    for (const Angle& angle : angles) {
-        values.push_back(body.add(angle));
-    }
-    const std::vector<int> operands = Register{.size = form.num_qubits()};
-    body.add_gate(body.intern({form}), values, operands, 0);
-    return {{.name = name, .own_qubits = form.num_qubits()}, std::move(definition)};
+    return circuits::callee_of(Circuit(num_qubits).apply(gate, Register{.size = num_qubits}).to_gate(name));
 }
 
 } // namespace

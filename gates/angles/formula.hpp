@@ -3,6 +3,7 @@
 
 #include <kronket/angle.hpp>
 
+#include <span>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -44,20 +45,28 @@ public:
     [[nodiscard]] static std::string to_text(const Angle& angle,
                                              const std::function<std::string(std::string_view)>& rename);
 
-private:
     struct Term {
         enum class Kind { number, parameter, function };
         Kind kind = Kind::number;
         Function function = Function::add;
         double number = 0;
         std::string name = {};
+
+        bool operator==(const Term&) const = default;
     };
 
+    /// None for a plain number.
+    [[nodiscard]] static std::span<const Term> terms(const Angle& angle) {
+        return angle.is_symbolic() ? angle.formula_->terms_ : std::span<const Term>();
+    }
+
+    /// The formula of these terms.
+    [[nodiscard]] static Angle wrap(std::vector<Term> terms);
+
+private:
     /// Runs the terms on a stack of T: `leaf(term)` for numbers and parameters, `apply(function, a, b)` for the rest.
     template <typename T, typename Leaf, typename Apply>
     T fold(const Leaf& leaf, const Apply& apply) const;
-
-    static Angle wrap(std::vector<Term> terms);
 
     std::vector<Term> terms_;
 };

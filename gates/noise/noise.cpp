@@ -140,6 +140,18 @@ Channel Channel::kraus(const std::vector<Operator>& operators) {
     return Channel(std::move(form));
 }
 
+const std::string& Channel::name() const {
+    return form_->name;
+}
+
+const std::vector<double>& Channel::parameters() const {
+    return form_->parameters;
+}
+
+bool Channel::operator==(const Channel& other) const {
+    return *form_ == *other.form_;
+}
+
 NoiseModel& NoiseModel::add(const Channel& channel, const std::vector<std::string>& after,
                             const std::vector<int>& qubits) {
     if (after.empty()) {
@@ -163,6 +175,10 @@ NoiseModel& NoiseModel::add_readout(double p1_given_0, double p0_given_1, const 
     return *this;
 }
 
+bool NoiseModel::operator==(const NoiseModel& other) const {
+    return gates::NoiseRules::of(*this) == gates::NoiseRules::of(other);
+}
+
 gates::NoiseRules& NoiseModel::edit() {
     if (rules_.use_count() != 1) {
         rules_ = std::make_shared<gates::NoiseRules>(gates::NoiseRules::of(*this));
@@ -173,6 +189,12 @@ gates::NoiseRules& NoiseModel::edit() {
 const gates::NoiseRules& gates::NoiseRules::of(const NoiseModel& model) {
     static const NoiseRules none;
     return model.rules_ ? *model.rules_ : none;
+}
+
+NoiseModel gates::NoiseRules::to_model() const {
+    NoiseModel model;
+    model.edit() = *this;
+    return model;
 }
 
 } // namespace kronket

@@ -10,6 +10,9 @@ struct ChannelForm {
     enum class Kind { depolarizing, pauli, kraus };
 
     [[nodiscard]] static const std::shared_ptr<const ChannelForm>& of(const Channel& channel) { return channel.form_; }
+    [[nodiscard]] Channel to_channel() const { return Channel(*this); }
+
+    bool operator==(const ChannelForm&) const = default;
 
     /// The qubits of each application when it is put on `operands`: a one-qubit channel acts on each of them.
     [[nodiscard]] std::size_t width_on(std::size_t operands) const { return num_qubits == 1 ? 1 : operands; }
@@ -36,15 +39,24 @@ struct NoiseRules {
         std::shared_ptr<const ChannelForm> channel;
         std::vector<std::string> after;
         std::vector<int> qubits;
+
+        bool operator==(const AfterGate& other) const {
+            return *channel == *other.channel && after == other.after && qubits == other.qubits;
+        }
     };
 
     struct Readout {
         double p1_given_0 = 0;
         double p0_given_1 = 0;
         std::vector<int> qubits;
+
+        bool operator==(const Readout&) const = default;
     };
 
     [[nodiscard]] static const NoiseRules& of(const NoiseModel& model);
+    [[nodiscard]] NoiseModel to_model() const;
+
+    bool operator==(const NoiseRules&) const = default;
 
     std::vector<AfterGate> channels;
     std::vector<Readout> readout;

@@ -5,8 +5,14 @@
 #include <kronket/pauli_sum.hpp>
 
 #include <span>
+#include <tuple>
 
 namespace kronket::gates {
+
+/// All that a PauliSum holds.
+struct PauliSumFields {
+    static auto of(auto& sum) { return std::tie(sum.terms_, sum.highest_qubit_, sum.dense_width_); }
+};
 
 /// The Hermitian part of `matrix`, whose operands are `qubits`, without the terms that are zero.
 [[nodiscard]] std::vector<PauliTerm> to_terms(const Operator& matrix, std::span<const int> qubits);

@@ -28,6 +28,7 @@ void bind_gates(nb::module_& module);
 void bind_noise(nb::module_& module);
 void bind_observables(nb::module_& module);
 void bind_circuit(nb::module_& module);
+void bind_control(nb::module_& module, nb::class_<Circuit>& circuit);
 void bind_qasm(nb::module_& module);
 void bind_library(nb::module_& module);
 void bind_results(nb::module_& module);

@@ -1,8 +1,10 @@
 // Circuit and its builder.
 #include "python/bindings/attributes.hpp"
+#include "python/bindings/values.hpp"
 
 #include <fmt/format.h>
 
+#include <bit>
 #include <type_traits>
 
 namespace kronket::python {
@@ -24,17 +26,31 @@ Dict<Range> to_ranges(const std::vector<Register>& registers) {
     return ranges;
 }
 
-/// What Python passes for an argument of a named gate, which is a qubit or an angle.
-template <typename Argument>
-using GateArgument = std::conditional_t<std::is_same_v<Argument, Circuit::Qubit>, int, const AngleLike&>;
+/// One qubit, or several.
+using QubitsLike = std::variant<int, std::vector<int>>;
 
 int from_argument(int qubit) {
     return qubit;
 }
 
+std::vector<int> from_argument(const std::vector<int>& qubits) {
+    return qubits;
+}
+
+Circuit::Qubits from_argument(const QubitsLike& qubits) {
+    return std::visit([](const auto& given) { return Circuit::Qubits(given); }, qubits);
+}
+
 Angle from_argument(const AngleLike& angle) {
     return to_angle(angle);
 }
+
+/// What Python passes for an argument of a named gate.
+template <typename Argument>
+using GateArgument = std::conditional_t<
+    std::is_same_v<Argument, Circuit::Qubit>, int,
+    std::conditional_t<std::is_same_v<Argument, const Circuit::Qubits&>, const QubitsLike&,
+                       std::conditional_t<std::is_same_v<Argument, const Angle&>, const AngleLike&, Argument>>>;
 
 template <typename... Arguments, typename... Names>
 void add_gate(nb::class_<Circuit>& circuit, const char* name, Circuit& (Circuit::*add)(Arguments...), Names... names) {
@@ -92,22 +108,18 @@ void add_named_gates(nb::class_<Circuit>& circuit) {
     add_gate(circuit, "cu1", &Circuit::cu1, "lambda_", "control", "target");
     add_gate(circuit, "cu3", &Circuit::cu3, "theta", "phi", "lambda_", "control", "target");
     add_gate(circuit, "gphase", &Circuit::gphase, "gamma");
+    add_gate(circuit, "mcx", &Circuit::mcx, "controls", "target");
+    add_gate(circuit, "mcy", &Circuit::mcy, "controls", "target");
+    add_gate(circuit, "mcz", &Circuit::mcz, "controls", "target");
+    add_gate(circuit, "mcp", &Circuit::mcp, "lambda_", "controls", "target");
+    add_gate(circuit, "mcrx", &Circuit::mcrx, "theta", "controls", "target");
+    add_gate(circuit, "mcry", &Circuit::mcry, "theta", "controls", "target");
+    add_gate(circuit, "mcrz", &Circuit::mcrz, "theta", "controls", "target");
 }
 
 /// Picks an overload of Circuit::measure. nb::overload_cast cannot, because one of them is a template.
 template <typename Place>
 using Measure = Circuit& (Circuit::*)(Place, Place);
-
-using PythonBody = nb::typed<nb::callable, nb::object(Circuit)>;
-
-/// Python gets a circuit of its own, because it may keep it after the call.
-Circuit::Body to_body(const PythonBody& body) {
-    return [&body](Circuit& branch) {
-        const nb::object own = nb::cast(branch, nb::rv_policy::copy);
-        body(own);
-        branch = nb::cast<const Circuit&>(own);
-    };
-}
 
 void add_other_statements(nb::class_<Circuit>& circuit) {
     using Indices = const std::vector<int>&;
@@ -125,7 +137,7 @@ void add_other_statements(nb::class_<Circuit>& circuit) {
             [](Circuit& self, const ArrayLike& entries, Indices qubits) -> Circuit& {
                 return self.diagonal(to_vector(entries), qubits);
             },
-            "entries"_a, "qubits"_a, returns_self, changes_self)
+            "entries"_a, "qubits"_a, returns_self, changes_self, "On any number of qubits.")
         .def(
             "pauli_rotation",
             [](Circuit& self, std::string_view paulis, const AngleLike& theta, Indices qubits) -> Circuit& {
@@ -141,14 +153,6 @@ void add_other_statements(nb::class_<Circuit>& circuit) {
         .def("channel", &Circuit::channel, "channel"_a, "qubits"_a, returns_self, changes_self,
              "Noise at this place, with or without a noise model. A one-qubit channel acts on each of `qubits`.")
         .def("barrier", &Circuit::barrier, "qubits"_a = nb::tuple(), returns_self, changes_self)
-        .def(
-            "when",
-            [](Circuit& self, Indices bits, std::uint64_t value, const PythonBody& then,
-               const std::optional<PythonBody>& otherwise) -> Circuit& {
-                return self.when(bits, value, to_body(then), otherwise ? to_body(*otherwise) : Circuit::Body());
-            },
-            "bits"_a, "value"_a, "then"_a, "otherwise"_a = nb::none(), returns_self, changes_self,
-            "What `then` adds to its argument acts only if `bits`, the first being the lowest, spell `value`.")
         .def("append", &Circuit::append, "other"_a, "qubits"_a = nb::tuple(), "bits"_a = nb::tuple(), returns_self,
              changes_self, "Adds all of `other`, with its qubit j on `qubits[j]` and its bit j on `bits[j]`.");
 }
@@ -160,16 +164,41 @@ void add_views(nb::class_<Circuit>& circuit) {
                           [](const Circuit& self) { return to_ranges(self.bit_registers()); });
     add_view<List<std::string>>(circuit, "parameters", &Circuit::parameters,
                                 "Their names, in order of first appearance.");
+    using Instructions = List<Circuit::Instruction>;
+    add_view<Instructions>(circuit, "instructions", &Circuit::instructions,
+                           "Its statements. Loops are written out, unless a measurement or an input steers it.");
+    using Self = nb::pointer_and_handle<Circuit>;
+    circuit.def("__len__", [](Self self) { return nb::len(nb::object(self.h.attr("instructions"))); })
+        .def("__iter__",
+             [](Self self) {
+                 return nb::typed<nb::iterator, Circuit::Instruction>(nb::iter(self.h.attr("instructions")));
+             })
+        .def("__bool__", [](const Circuit&) { return true; }, "True even without instructions.");
 }
 
 void bind_limits(nb::module_& module) {
     const Limits usual;
     using Number = std::uint64_t;
-    nb::class_<Limits>(module, "Limits", "Bounds on a circuit's time and memory. Passing one is a ResourceError.")
-        .def(nb::init<Number, Number, Number, Number, Number, Number, Number>(), nb::kw_only(),
+    nb::class_<Limits> type(module, "Limits", "Bounds on a circuit's time and memory. Passing one is a ResourceError.");
+    type.def(nb::init<Number, Number, Number, Number, Number, Number, Number>(), nb::kw_only(),
              "file_bytes"_a = usual.file_bytes, "nesting"_a = usual.nesting, "register_width"_a = usual.register_width,
              "expanded_gates"_a = usual.expanded_gates, "loop_turns"_a = usual.loop_turns,
              "classical_steps"_a = usual.classical_steps, "midway_measurements"_a = usual.midway_measurements);
+    using State = std::array<Number, 7>;
+    const auto state_of = [](const Limits& limits) { return std::bit_cast<State>(limits); };
+    type.def("__getstate__", state_of)
+        .def("__setstate__", [](Limits* self, const State& state) { new (self) Limits(std::bit_cast<Limits>(state)); })
+        .def(
+            "__eq__", [=](const Limits& a, const Limits& b) { return state_of(a) == state_of(b); }, nb::is_operator(),
+            nb::sig("def __eq__(self, other: object, /) -> bool"))
+        .def("__hash__", [=](const Limits& self) { return nb::hash(nb::tuple(nb::cast(state_of(self)))); })
+        .def("__repr__", [](const Limits& self) {
+            return fmt::format("kronket.Limits(file_bytes={}, nesting={}, register_width={}, expanded_gates={}, "
+                               "loop_turns={}, classical_steps={}, midway_measurements={})",
+                               self.file_bytes, self.nesting, self.register_width, self.expanded_gates, self.loop_turns,
+                               self.classical_steps, self.midway_measurements);
+        });
+    add_copying(type);
 }
 
 } // namespace
@@ -179,12 +208,15 @@ void bind_circuit(nb::module_& module) {
     nb::class_<Circuit> circuit(module, "Circuit",
                                 "Gates, measurements and classical control. Each builder returns the circuit itself.",
                                 nb::dynamic_attr());
+    bind_control(module, circuit);
     add_views(circuit);
     circuit.def(nb::init<int, int>(), "num_qubits"_a = 0, "num_bits"_a = 0)
         .def_prop_ro("num_qubits", &Circuit::num_qubits)
         .def_prop_ro("num_bits", &Circuit::num_bits)
         .def_prop_ro("warnings", &Circuit::warnings, "What looked like a mistake in the file it was read from.")
         .def("set_limits", &Circuit::set_limits, "limits"_a, returns_self, changes_self)
+        .def("add_parameters", &Circuit::add_parameters, "parameters"_a, returns_self, changes_self,
+             "Fixes their order in `parameters`, before any gate uses them.")
         .def(
             "add_qubits",
             [](Circuit& self, std::string name, int size) { return to_range(self.add_qubits(std::move(name), size)); },
@@ -199,11 +231,12 @@ void bind_circuit(nb::module_& module) {
         .def("controlled", &Circuit::controlled, "count"_a = 1, "With `count` control qubits before its own.")
         .def("bind", &Circuit::bind, "parameters"_a, "With these parameters replaced by numbers.")
         .def("copy", [](const Circuit& self) { return self; })
-        .def("__copy__", [](const Circuit& self) { return self; })
-        .def("__deepcopy__", [](const Circuit& self, const nb::object&) { return self; })
+        .def("to_gate", &Circuit::to_gate, "name"_a, "As one gate, which can be controlled, inverted and raised.")
         .def("__repr__", [](const Circuit& self) {
             return fmt::format("<kronket.Circuit: num_qubits={}, num_bits={}>", self.num_qubits(), self.num_bits());
         });
+    add_pickling(circuit);
+    add_equality(circuit, Mutable::yes);
 }
 
 } // namespace kronket::python

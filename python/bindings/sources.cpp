@@ -44,6 +44,16 @@ void bind_library(nb::module_& module) {
                "Searches for the `marked` basis states. A negative `iterations` picks the best number.");
     module.def("phase_estimation", &library::phase_estimation, "num_digits"_a, "unitary"_a, "prepare"_a,
                "The lowest qubits end holding the eigenphase of the state that `prepare` makes, in turns.");
+    module.def(
+        "prepare_state", [](const ArrayLike& amplitudes) { return library::prepare_state(to_vector(amplitudes)); },
+        "amplitudes"_a, "Takes |0...0> to this state, global phase included.");
+    module.def(
+        "time_evolution",
+        [](int num_qubits, const Observable& hamiltonian, const AngleLike& time, int steps, int order) {
+            return library::time_evolution(num_qubits, to_pauli_sum(hamiltonian), to_angle(time), steps, order);
+        },
+        "num_qubits"_a, "hamiltonian"_a, "time"_a, "steps"_a = 1, "order"_a = 1,
+        "exp(-i hamiltonian time) as a product formula, whose order is 1 or even.");
     module.def("random", &library::random, "num_qubits"_a, "depth"_a, "seed"_a,
                "Layers of random one-qubit gates, and cx on random pairs.");
 }

@@ -7,12 +7,14 @@ from ._core import (
     Channel,
     Circuit,
     CircuitInfo,
+    Classical,
     Comparison,
     DeviceError,
     DeviceInfo,
     Error,
     Gate,
     InputError,
+    Instruction,
     KronketWarning,
     Limits,
     MethodLimits,
@@ -27,9 +29,11 @@ from ._core import (
     State,
     Validation,
     list_backends,
+    parameter_vector,
     plot_histogram,
     plot_sweep,
 )
+from ._outcomes import marginal, to_integers
 
 __version__ = _core.VERSION
 
@@ -39,12 +43,14 @@ __all__ = [
     "Channel",
     "Circuit",
     "CircuitInfo",
+    "Classical",
     "Comparison",
     "DeviceError",
     "DeviceInfo",
     "Error",
     "Gate",
     "InputError",
+    "Instruction",
     "KronketWarning",
     "Limits",
     "MethodLimits",
@@ -60,7 +66,10 @@ __all__ = [
     "Validation",
     "library",
     "list_backends",
+    "marginal",
+    "parameter_vector",
     "plot_histogram",
     "plot_sweep",
     "qasm",
+    "to_integers",
 ]

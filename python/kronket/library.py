@@ -1,5 +1,5 @@
 """Well-known circuits. None of them measures."""
 
-from ._core import ghz, grover, phase_estimation, qft, random
+from ._core import ghz, grover, phase_estimation, prepare_state, qft, random, time_evolution
 
-__all__ = ["ghz", "grover", "phase_estimation", "qft", "random"]
+__all__ = ["ghz", "grover", "phase_estimation", "prepare_state", "qft", "random", "time_evolution"]

@@ -70,6 +70,9 @@ std::array<double, 3> State::bloch_vector(int qubit) const {
 Operator State::reduced_density_matrix(const std::vector<int>& qubits) const {
     return sim::together(Access::ranks(*this), [&] {
         gates::require_placement(qubits, static_cast<int>(qubits.size()), num_qubits());
+        if (method() == Method::density && qubits.size() > 2) {
+            return Access::lock(*this)->density()->matrix(qubits);
+        }
         if (qubits.size() <= widest_by_expectations(*this)) {
             return reduce_by_expectations(*Access::lock(*this), qubits);
         }

@@ -212,10 +212,28 @@ void DensityEngine::load_matrix(const Operator& matrix, double factor) {
 }
 
 Operator DensityEngine::matrix(std::span<const int> qubits) {
+    forget_clear_qubits();
     std::vector<int> both(qubits.begin(), qubits.end());
-    std::ranges::transform(qubits, std::back_inserter(both), [&](int qubit) { return qubit + num_qubits(); });
+    std::ranges::copy_if(touched_, std::back_inserter(both),
+                         [&](int qubit) { return std::ranges::count(qubits, qubit) == 0; });
+    const std::size_t width = both.size();
+    for (std::size_t j = 0; j < width; ++j) {
+        both.push_back(both[j] + num_qubits());
+    }
     std::vector<Complex> entries = read_all(*inner_, both);
-    std::ranges::transform(entries, entries.begin(), [](Complex entry) { return std::conj(entry); });
+    // Each sum lands at or before the first entry that it reads, so the partial trace needs no second matrix.
+    const Mask side = bit(static_cast<int>(qubits.size()));
+    for (Mask row = 0; row < side; ++row) {
+        for (Mask column = 0; column < side; ++column) {
+            Complex sum = 0;
+            for (Mask others = 0; others >> width == 0; others += side) {
+                sum += entries[(row + others) << width | (column + others)];
+            }
+            entries[row * side + column] = std::conj(sum);
+        }
+    }
+    entries.resize(side * side);
+    entries.shrink_to_fit();
     return Operator::from_entries(std::move(entries));
 }
 

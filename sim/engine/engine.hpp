@@ -116,7 +116,7 @@ public:
     /// Replaces the state by `factor` times `matrix`.
     virtual void load_matrix(const Operator& matrix, double factor) = 0;
 
-    /// The entries in which every other qubit is 0. Bit j of an index is `qubits[j]`.
+    /// With every other qubit traced out. Bit j of an index is `qubits[j]`.
     [[nodiscard]] virtual Operator matrix(std::span<const int> qubits) = 0;
 };
 

@@ -55,7 +55,7 @@ Share Collector::share() const {
     return {options_.shots, exact ? 1.0 : 0.0, asks_for_a_state || (options_.shots == 0 && !exact)};
 }
 
-void Collector::visit(Engine& engine, Leaf& leaf) {
+void Collector::visit(Engine& engine, Leaf& leaf, Counts* own) {
     const auto& execution = leaf.path.execution();
     const Share& share = leaf.share;
     const Readout readout = measures_ ? Readout(execution.final_measurements(), execution.bits(), num_bits_, &noise_)
@@ -63,6 +63,9 @@ void Collector::visit(Engine& engine, Leaf& leaf) {
     Tally<std::int64_t> counts;
     if (share.shots > 0) {
         readout.sample(engine, share.shots, leaf.random, counts);
+    }
+    if (own != nullptr) {
+        *own = Tally(counts).finish(register_sizes_);
     }
     const double weight = averages_shots_ ? static_cast<double>(share.shots) : share.probability;
     auto values = weight > 0 ? observables_.evaluate(engine) : std::vector<double>();

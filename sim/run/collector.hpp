@@ -26,7 +26,8 @@ public:
     [[nodiscard]] Share share() const;
 
     /// Thread-safe. Only exact probabilities and the density matrix depend on the order of the calls.
-    void visit(Engine& engine, Leaf& leaf);
+    /// `own`, if there is one, gets the counts of this leaf alone.
+    void visit(Engine& engine, Leaf& leaf, Counts* own = nullptr);
 
     /// Thread-safe. For shots that have all taken the path of `execution`.
     void add_counts(const circuits::Execution& execution, Tally<std::int64_t> counts);

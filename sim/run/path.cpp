@@ -41,12 +41,13 @@ void normalise(std::vector<double>& weights, double negligible) {
 } // namespace
 
 Path::Path(const Circuit& circuit, const Bindings& parameters, Precision precision, int width, NoisePlan* noise,
-           bool hides_outcomes)
+           bool hides_outcomes, bool stops_at_barriers)
     : execution_(circuit, {.bindings = parameters,
                            .report_calls = noise != nullptr && noise->has_channel_rules(),
                            .measurements_disturb = noise != nullptr && noise->follows_measurements(),
                            .state_qubits = width,
-                           .hides_outcomes = hides_outcomes}),
+                           .hides_outcomes = hides_outcomes,
+                           .report_barriers = stops_at_barriers}),
       noise_(noise), negligible_(negligible(precision)) {}
 
 bool Path::advance(Engine& engine, bool alone) {
@@ -101,6 +102,11 @@ bool Path::advance(Engine& engine, bool alone) {
             waiting_.push_back({&execution_.channel(), {qubits.begin(), qubits.end()}});
             break;
         }
+        case Step::barrier:
+            restore_norm(engine);
+            branch_point_ = BranchPoint::barrier;
+            odds_ = {1};
+            return true;
         case Step::end:
             if (noise_ != nullptr && noise_->follows_measurements()) {
                 // Nothing comes after these for their noise to change, but their rules have matched.
@@ -108,15 +114,23 @@ bool Path::advance(Engine& engine, bool alone) {
                     static_cast<void>(noise_->match({"measure", {&measurement.qubit, 1}}));
                 }
             }
-            if (!std::exchange(normalised_, true)) {
-                engine.apply(factor_action(1 / std::sqrt(squared_norm(engine))));
-            }
+            restore_norm(engine);
             return false;
         }
     }
 }
 
+void Path::restore_norm(Engine& engine) {
+    if (!std::exchange(normalised_, true)) {
+        engine.apply(factor_action(1 / std::sqrt(squared_norm(engine))));
+    }
+}
+
 void Path::take(Engine& engine, std::size_t outcome) {
+    if (is_at_barrier()) {
+        ++barriers_passed_;
+        return;
+    }
     if (branch_point_ == BranchPoint::channel) {
         take_channel(engine, outcome);
         return;

@@ -17,9 +17,9 @@ namespace kronket::sim {
 class Path {
 public:
     /// `width` is that of the state vector. `noise`, if there is any, must outlive the path and its copies.
-    /// `hides_outcomes` is as for an Execution.
+    /// `hides_outcomes` is as for an Execution. With `stops_at_barriers`, each is a branch point with one outcome.
     Path(const Circuit& circuit, const Bindings& parameters, Precision precision, int width, NoisePlan* noise = nullptr,
-         bool hides_outcomes = false);
+         bool hides_outcomes = false, bool stops_at_barriers = false);
 
     /// Runs up to the next branch point; false at the end of the circuit.
     /// `alone` says that no other shot could share this work, so a branch point may be taken in two cheaper steps.
@@ -33,12 +33,16 @@ public:
 
     [[nodiscard]] const circuits::Execution& execution() const { return execution_; }
 
+    [[nodiscard]] bool is_at_barrier() const { return branch_point_ == BranchPoint::barrier; }
+    [[nodiscard]] std::int64_t barriers_passed() const { return barriers_passed_; }
+
     /// Whether any measurement or reset so far could have gone another way.
     [[nodiscard]] bool met_chance() const { return met_chance_; }
 
 private:
-    enum class BranchPoint { measurement, reset, channel, kraus };
+    enum class BranchPoint { measurement, reset, channel, kraus, barrier };
 
+    void restore_norm(Engine& engine);
     void follow_call(circuits::Step step);
     void follow_with_noise(std::string_view name, int qubit);
     void weigh_qubit(Engine& engine, ReadoutError misreading);
@@ -59,6 +63,7 @@ private:
     bool declined_ = false;              ///< The last waiting channel did not take its shortcut.
     bool normalised_ = true;
     bool met_chance_ = false;
+    std::int64_t barriers_passed_ = 0;
 };
 
 } // namespace kronket::sim

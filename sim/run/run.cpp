@@ -60,16 +60,26 @@ public:
     }
 
     /// Each thread calls this with an engine of its own. Returns the seconds that it spent reading results.
-    double walk_on(Engine& engine, std::function<void()> restart) {
+    double walk_on(PlacedEngine& placed, std::function<void()> restart, const Watcher* watcher = nullptr) {
+        Engine& engine = *placed.engine;
         WalkOptions options = options_;
         options.restart = std::move(restart);
+        if (watcher != nullptr) {
+            watcher->begin();
+            options.share.probability = watcher->exact ? 1 : options.share.probability;
+            options.at_barrier = [&](const Path& path, const Share& share) { watcher->visit(placed, path, share, {}); };
+        }
         double seconds = 0;
         try {
             walk(engine, start_, options, [&](Leaf& leaf) {
                 engine.finish();
                 WorkMeter::current().reach_an_end();
                 const Stopwatch reading;
-                collector_.visit(engine, leaf);
+                Counts own;
+                collector_.visit(engine, leaf, watcher == nullptr ? nullptr : &own);
+                if (watcher != nullptr) {
+                    watcher->visit(placed, leaf.path, leaf.share, std::move(own));
+                }
                 seconds += reading.seconds();
                 finished_ += weight_of(leaf.share, options.share);
                 ProgressEstimator::current().reach(finished_);
@@ -112,7 +122,7 @@ public:
         const int width = is_dense(placed.method) ? work_.widths.front() : 0;
         ProgressEstimator::current().begin_stage({analysis_.expanded_gates, width, options_.shots}, 1 / rounds());
         const int threads = runner_.pool_.options().threads;
-        if (placed.method != Method::stabilizer || !work_.branches ||
+        if (placed.method != Method::stabilizer || !work_.branches || runner_.watcher_ != nullptr ||
             !run_frames(engine, circuit_, options_, noise_, backends::thread_count(threads), *collector)) {
             traverse(placed, is_dense(placed.method) ? path_ : path_for(width), *collector);
         }
@@ -131,7 +141,7 @@ public:
 
 private:
     [[nodiscard]] Path path_for(int width) const {
-        return {circuit_, options_.parameters, result_.precision, width, &noise_};
+        return {circuit_, options_.parameters, result_.precision, width, &noise_, false, runner_.watcher_ != nullptr};
     }
 
     [[nodiscard]] std::unique_ptr<Collector> make_collector() const {
@@ -159,12 +169,12 @@ private:
         std::atomic<std::uint64_t> other_passes = 0;
         ProgressReporter::run_workers(workers, [&](int worker) {
             if (worker == 0) {
-                result_.seconds.sample = traversal.walk_on(*placed.engine, [&] { restart(*placed.engine); });
+                result_.seconds.sample = traversal.walk_on(placed, [&] { restart(*placed.engine); }, runner_.watcher_);
                 return;
             }
-            const auto own = start(runner_.pool_, runner_.choice()).engine;
-            traversal.walk_on(*own, [&] { own->restart(); });
-            other_passes += own->statistics().passes;
+            PlacedEngine own = start(runner_.pool_, runner_.choice());
+            traversal.walk_on(own, [&] { own.engine->restart(); });
+            other_passes += own.engine->statistics().passes;
         });
         result_.passes = other_passes;
     }
@@ -197,13 +207,14 @@ private:
 };
 
 Runner::Runner(DevicePool& pool, const Circuit& circuit, const RunOptions& options, const PublicCall& call,
-               std::span<const Bindings> rows)
-    : pool_(pool), circuit_(circuit), call_(call),
+               std::span<const Bindings> rows, const Watcher* watcher)
+    : pool_(pool), circuit_(circuit), call_(call), watcher_(watcher),
       chooser_(pool,
                [&] {
                    check(options, circuit.num_qubits());
                    Workload work = workload_of(pool.options(), circuit, call.analysis, options, rows);
                    work.divisible = all_can_read_initial_state(pool.options().ranks, options);
+                   work.in_order = work.in_order || watcher != nullptr;
                    seconds_analysing_ = call.stopwatch.seconds();
                    return work;
                }()),
@@ -224,7 +235,7 @@ Result Runner::run(const RunOptions& options, NoisePlan& noise, PlacedEngine& pl
                   .fidelity = options.max_bond ? std::optional(1.0) : std::nullopt};
     Run run(*this, options, noise, result);
     MethodChooser::FindShortcut find_cones;
-    if (ranks == 1 && may_use_light_cones(work(), options)) {
+    if (ranks == 1 && watcher_ == nullptr && may_use_light_cones(work(), options)) {
         find_cones = [&] { return through_light_cones(pool_, circuit_, work(), options, result); };
     }
     chooser_.run(placed, [&](PlacedEngine& tried) { run.simulate(tried); }, find_cones);
@@ -248,13 +259,13 @@ void Runner::commit_saved_state() {
     });
 }
 
-Result run(DevicePool& pool, const Circuit& circuit, const RunOptions& options) {
+Result run(DevicePool& pool, const Circuit& circuit, const RunOptions& options, const Watcher* watcher) {
     const Ranks& ranks = pool.options().ranks;
     return make_call(ranks, circuit, options, [&](const PublicCall& call) {
         RunOptions agreed = options;
         agreed.seed = call.seed;
         agreed.save_state = destination_on(ranks, options.save_state);
-        Runner runner(pool, circuit, agreed, call);
+        Runner runner(pool, circuit, agreed, call, {}, watcher);
         NoisePlan noise(options.noise, circuit.num_qubits());
         const auto run_part = [&](const RunOptions& part) {
             PlacedEngine placed;

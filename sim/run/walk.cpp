@@ -101,8 +101,11 @@ private:
     }
 
     /// Passes every branch point at which only one outcome matters.
-    Stop descend() {
+    Stop descend(bool is_replay = false) {
         while (path_.advance(engine_, current_.share.shots <= 1 && current_.share.probability == 0)) {
+            if (path_.is_at_barrier() && !is_replay) {
+                options_.at_barrier(path_, current_.share);
+            }
             branches_ = split(path_.odds(), current_, options_.seed);
             if (branches_.empty()) {
                 return Stop::dropped;
@@ -195,7 +198,7 @@ private:
     }
 
     void replay_to_fork() {
-        if (descend() != Stop::fork) {
+        if (descend(true) != Stop::fork) {
             throw DeviceError("the device gave another result when a branch was simulated again");
         }
     }

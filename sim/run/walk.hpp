@@ -38,6 +38,9 @@ struct WalkOptions {
     /// Puts the engine back into the state that the walk began with.
     std::function<void()> restart = {};
     Jobs* jobs = nullptr;
+
+    /// For a path that stops at barriers: called once as each branch reaches one, and not for a replay.
+    std::function<void(const Path&, const Share&)> at_barrier = {};
 };
 
 /// The end of a branch, with the engine in its state.

@@ -33,6 +33,92 @@ TEST_CASE("arbitrary gates act on their operands in order") {
     CHECK(same(matrix_of(Circuit(3).pauli_rotation("XIZ", 0.3, {2, 1, 0})), matrix_of(Circuit(3).rzx(0.3, 2, 0))));
 }
 
+TEST_CASE("gates take registers, lists of controls and vectors of parameters") {
+    Circuit circuit(1);
+    const Register r = circuit.add_qubits("r", 2);
+    const auto theta = parameter_vector("theta", 2);
+    circuit.add_parameters(theta).h(r).rz(0.5, {0, 2});
+    for (const int qubit : r) {
+        circuit.ry(theta[qubit % 2], qubit);
+    }
+    circuit.mcx(r, 0).mcy({0}, 1).mcz({}, 2).mcp(1, {2}, 0).mcrx(2, {0}, 1).mcry(3, {1}, 2).mcrz(4, {2}, 1);
+    const Circuit text = qasm3(R"(input array[float, 2] theta; qubit[3] q; h q[1]; h q[2]; rz(0.5) q[0]; rz(0.5) q[2];
+        ry(theta[1]) q[1]; ry(theta[0]) q[2]; ccx q[1], q[2], q[0]; cy q[0], q[1]; z q[2]; cp(1) q[2], q[0];
+        crx(2) q[0], q[1]; cry(3) q[1], q[2]; crz(4) q[2], q[1];)");
+    const Bindings values = {{"theta[0]", 0.3}, {"theta[1]", 0.9}};
+    CHECK(circuit.parameters() == text.parameters());
+    CHECK(same(matrix_of(circuit, values), matrix_of(text, values)));
+    const Circuit before = circuit;
+    CHECK_THROWS_AS(circuit.h({0, 3}), InputError);
+    CHECK_THROWS_AS(circuit.mcx(r, 1), InputError);
+    CHECK(circuit == before);
+}
+
+TEST_CASE("a circuit is a gate that can be controlled, inverted and raised") {
+    const Parameter t("t");
+    const Bindings values = {{"t", 0.4}};
+    const Circuit inner = Circuit(1).rx(2 * t, 0).t(0);
+    const Circuit part = Circuit(2).h(0).barrier().apply(inner.to_gate("inner").controlled(), {0, 1}).gphase(t);
+    const Gate gate = part.to_gate("my part");
+    const Gate dense = gates::unitary(matrix_of(part, values));
+    for (const double exponent : {1.0, -1.0, 3.0, 0.5}) {
+        const Gate raised = gate.power(exponent).negatively_controlled();
+        const Operator expected = dense.power(exponent).negatively_controlled();
+        const Circuit whole = Circuit(3).apply(raised, {0, 1, 2});
+        CHECK(same(raised.matrix(values), expected));
+        CHECK(same(matrix_of(whole, values), expected));
+        CHECK(same(matrix_of(qasm::parse(qasm::dump(whole)), values), expected));
+        CHECK(same(matrix_of(qasm::parse(qasm::dump(whole.bind(values), 2))), expected));
+    }
+    CHECK(gate == part.to_gate("my part"));
+    CHECK(gate != part.to_gate("other"));
+    CHECK_THROWS_AS(static_cast<void>(Circuit(1, 1).measure(0, 0).to_gate("m")), InputError);
+    CHECK_THROWS_AS(static_cast<void>(part.to_gate("")), InputError);
+
+    const Circuit estimation = library::phase_estimation(3, Circuit(1).t(0).s(0).to_gate("ts"), Circuit(1).x(0));
+    CHECK(same(outcomes_of(estimation), {{"1011", 1}}));
+}
+
+TEST_CASE("a diagram has no dagger on a gate that is its own inverse") {
+    const Circuit circuit = Circuit(3).h(0).cx(0, 1).ccx(0, 1, 2).swap(0, 2).mcz({0, 1}, 2).diagonal({1, -1}, {0});
+    CHECK(draw_text(circuit.inverse()).find("†") == std::string::npos);
+    CHECK(draw_text(Circuit(2).cx(0, 1).inverse()) == draw_text(Circuit(2).cx(0, 1)));
+    for (const Gate& gate : {gates::s(), gates::x().power(0.5), gates::rx(1)}) {
+        CHECK(draw_text(Circuit(1).apply(gate.inverse(), {0})).find("†") != std::string::npos);
+    }
+}
+
+TEST_CASE("a state is prepared with its phase, also past the widest diagonal gate") {
+    const Simulator simulator({.backend = Backend::cpu});
+    const auto random = simulator.simulate(library::random(12, 4, 1)).to_vector();
+    for (const auto& amplitudes : {random, {0, Complex(0, -1)}, {-0.6, 0, 0, 0.8}}) {
+        const auto found = simulator.simulate(library::prepare_state(amplitudes)).to_vector();
+        CHECK(std::ranges::equal(found, amplitudes, [](Complex a, Complex b) { return std::abs(a - b) < 1e-12; }));
+    }
+    CHECK_THROWS_WITH_AS(static_cast<void>(library::prepare_state({1, 1})), Contains("norm"), InputError);
+    CHECK_THROWS_AS(static_cast<void>(library::prepare_state({1, 0, 0})), InputError);
+    CHECK_THROWS_AS(Circuit(11).diagonal({1, 1}, Register{.size = 11}), InputError);
+}
+
+TEST_CASE("the error of a product formula falls with the power of its order") {
+    const PauliSum hamiltonian = PauliSum::parse("0.7 X0 Z1 + 0.4 Y0 - 0.5 X1") + 0.3;
+    Operator exact = Operator::identity(2);
+    Operator term = exact;
+    for (int k = 1; k < 30; ++k) {
+        term = Complex(0, -0.8 / k) * dot(hamiltonian.matrix(2), term);
+        exact = exact + term;
+    }
+    for (const int order : {1, 2, 4}) {
+        const auto error = [&](int steps) {
+            const Circuit circuit = library::time_evolution(2, hamiltonian, Parameter("t"), steps, order);
+            return distance(matrix_of(circuit, {{"t", 0.8}}), exact);
+        };
+        CHECK(error(4) / error(8) == doctest::Approx(1 << order).epsilon(0.02));
+    }
+    CHECK_THROWS_AS(static_cast<void>(library::time_evolution(2, hamiltonian, 1, 1, 3)), InputError);
+    CHECK_THROWS_AS(static_cast<void>(library::time_evolution(1, hamiltonian, 1)), InputError);
+}
+
 TEST_CASE("a wrong call throws, and leaves the circuit as it was") {
     Circuit circuit(2, 1);
     circuit.h(0);

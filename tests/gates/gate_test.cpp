@@ -31,7 +31,7 @@ Operator rotation(const Operator& pauli, double angle) {
 }
 
 Action action_of(const Gate& gate) {
-    const auto& [form, angles] = gates::Description::of(gate);
+    const auto& [form, angles, composite] = gates::Description::of(gate);
     std::vector<double> values;
     values.reserve(angles.size());
     for (const Angle& angle : angles) {

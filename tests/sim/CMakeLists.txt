@@ -7,7 +7,7 @@ kronket_add_tests(sim agreement_test.cpp state_test.cpp analysis/contractions_te
     engine/progress_test.cpp files/readers_test.cpp files/starting_state_test.cpp
     files/state_file_test.cpp gradient/gradient_test.cpp
     plots/plot_test.cpp run/branching_test.cpp run/noise_rules_test.cpp run/noise_test.cpp run/outputs_test.cpp
-    run/run_test.cpp run/sweep_test.cpp validation/validation_test.cpp)
+    run/run_test.cpp run/sweep_test.cpp run/trace_test.cpp validation/validation_test.cpp)
 kronket_add_tests(methods methods.cpp choice/light_cone_test.cpp choice/method_chooser_test.cpp
     engine/work_meter_test.cpp mps/mps_test.cpp sparse/sparse_test.cpp stabilizer/stabilizer_test.cpp)
 target_link_libraries(test-methods PRIVATE kronket-sim-support)

@@ -1,6 +1,7 @@
 // A quantum circuit and its builder.
 #pragma once
 
+#include <kronket/classical.hpp>
 #include <kronket/gate.hpp>
 #include <kronket/limits.hpp>
 #include <kronket/noise.hpp>
@@ -8,9 +9,13 @@
 #include <concepts>
 #include <cstdint>
 #include <functional>
+#include <iosfwd>
+#include <iterator>
 #include <memory>
+#include <optional>
 #include <string>
 #include <string_view>
+#include <utility>
 #include <vector>
 
 namespace kronket {
@@ -27,6 +32,23 @@ class Device;
 
 /// A named run of a circuit's qubits or bits.
 struct Register {
+    /// Counts through its indices.
+    struct Iterator {
+        using iterator_category = std::input_iterator_tag;
+        using iterator_concept = std::forward_iterator_tag;
+        using value_type = int;
+        using difference_type = std::ptrdiff_t;
+        using pointer = void;
+        using reference = int;
+
+        int operator*() const { return index; }
+        Iterator& operator++() { return *this = {index + 1}; }
+        Iterator operator++(int) { return {index++}; }
+        bool operator==(const Iterator&) const = default;
+
+        int index = 0;
+    };
+
     std::string name = {};
     int first = 0;
     int size = 0;
@@ -38,13 +60,21 @@ struct Register {
 
     /// All its indices, so that a register serves wherever a list does.
     operator std::vector<int>() const;
+
+    [[nodiscard]] Iterator begin() const { return {first}; }
+    [[nodiscard]] Iterator end() const { return {size > 0 ? first + size : first}; }
+
+    bool operator==(const Register&) const = default;
 };
 
 /// Gates, measurements and classical control on numbered qubits and bits. Copies are cheap and independent.
 /// Each builder call checks its arguments; if it throws InputError, the circuit is as it was.
 class Circuit {
 public:
+    /// What a condition or a loop holds. It adds to its argument, which has the registers and variables of the circuit.
     using Body = std::function<void(Circuit&)>;
+
+    struct Instruction;
 
     /// The number of a qubit, from any integer type. A real number is none, so `rx(1, 0.7)` does not compile.
     class Qubit {
@@ -57,6 +87,21 @@ public:
 
     private:
         int index_;
+    };
+
+    /// One qubit, a list of them or a register, for a one-qubit gate to act on each.
+    class Qubits {
+    public:
+        template <std::convertible_to<Qubit> Integer>
+        Qubits(Integer index) : indices_{Qubit(index)} {}
+        Qubits(std::initializer_list<int> indices) : indices_(indices) {}
+        Qubits(std::vector<int> indices) : indices_(std::move(indices)) {}
+        Qubits(const Register& run) : indices_(run.begin(), run.end()) {}
+
+        [[nodiscard]] const std::vector<int>& indices() const { return indices_; }
+
+    private:
+        std::vector<int> indices_;
     };
 
     /// With a qubit register "q" and a bit register "c", where their sizes are not 0.
@@ -75,6 +120,14 @@ public:
     /// The names of its symbolic parameters (OpenQASM's `input`), in order of first appearance.
     [[nodiscard]] std::vector<std::string> parameters() const;
 
+    /// Its statements in order. Loops and subroutines are written out, as in a diagram, unless a measurement or an
+    /// input steers the circuit.
+    /// @throws InputError or ResourceError if running the classical part does.
+    [[nodiscard]] std::vector<Instruction> instructions() const;
+
+    /// Whether they have the same registers, parameters and instructions.
+    bool operator==(const Circuit& other) const;
+
     /// What looked like a mistake in the file it was read from.
     [[nodiscard]] const std::vector<std::string>& warnings() const;
 
@@ -85,26 +138,29 @@ public:
     Register add_qubits(std::string name, int size);
     Register add_bits(std::string name, int size);
 
+    /// Puts these in parameters(), in this order, before any gate uses them. Those already there stay where they are.
+    Circuit& add_parameters(const std::vector<Parameter>& parameters);
+
     Circuit& apply(const Gate& gate, const std::vector<int>& qubits);
 
     // Parameters come first, then qubits. docs/gates.md says what each gate does.
     // clang-format off
-    Circuit& id(Qubit qubit) { return apply(gates::id(), {qubit}); }
-    Circuit& x(Qubit qubit) { return apply(gates::x(), {qubit}); }
-    Circuit& y(Qubit qubit) { return apply(gates::y(), {qubit}); }
-    Circuit& z(Qubit qubit) { return apply(gates::z(), {qubit}); }
-    Circuit& h(Qubit qubit) { return apply(gates::h(), {qubit}); }
-    Circuit& s(Qubit qubit) { return apply(gates::s(), {qubit}); }
-    Circuit& sdg(Qubit qubit) { return apply(gates::sdg(), {qubit}); }
-    Circuit& t(Qubit qubit) { return apply(gates::t(), {qubit}); }
-    Circuit& tdg(Qubit qubit) { return apply(gates::tdg(), {qubit}); }
-    Circuit& sx(Qubit qubit) { return apply(gates::sx(), {qubit}); }
-    Circuit& sxdg(Qubit qubit) { return apply(gates::sxdg(), {qubit}); }
-    Circuit& rx(const Angle& theta, Qubit qubit) { return apply(gates::rx(theta), {qubit}); }
-    Circuit& ry(const Angle& theta, Qubit qubit) { return apply(gates::ry(theta), {qubit}); }
-    Circuit& rz(const Angle& theta, Qubit qubit) { return apply(gates::rz(theta), {qubit}); }
-    Circuit& p(const Angle& lambda, Qubit qubit) { return apply(gates::p(lambda), {qubit}); }
-    Circuit& u(const Angle& theta, const Angle& phi, const Angle& lambda, Qubit qubit) { return apply(gates::u(theta, phi, lambda), {qubit}); }
+    Circuit& id(const Qubits& qubits) { return apply_to_each(gates::id(), qubits); }
+    Circuit& x(const Qubits& qubits) { return apply_to_each(gates::x(), qubits); }
+    Circuit& y(const Qubits& qubits) { return apply_to_each(gates::y(), qubits); }
+    Circuit& z(const Qubits& qubits) { return apply_to_each(gates::z(), qubits); }
+    Circuit& h(const Qubits& qubits) { return apply_to_each(gates::h(), qubits); }
+    Circuit& s(const Qubits& qubits) { return apply_to_each(gates::s(), qubits); }
+    Circuit& sdg(const Qubits& qubits) { return apply_to_each(gates::sdg(), qubits); }
+    Circuit& t(const Qubits& qubits) { return apply_to_each(gates::t(), qubits); }
+    Circuit& tdg(const Qubits& qubits) { return apply_to_each(gates::tdg(), qubits); }
+    Circuit& sx(const Qubits& qubits) { return apply_to_each(gates::sx(), qubits); }
+    Circuit& sxdg(const Qubits& qubits) { return apply_to_each(gates::sxdg(), qubits); }
+    Circuit& rx(const Angle& theta, const Qubits& qubits) { return apply_to_each(gates::rx(theta), qubits); }
+    Circuit& ry(const Angle& theta, const Qubits& qubits) { return apply_to_each(gates::ry(theta), qubits); }
+    Circuit& rz(const Angle& theta, const Qubits& qubits) { return apply_to_each(gates::rz(theta), qubits); }
+    Circuit& p(const Angle& lambda, const Qubits& qubits) { return apply_to_each(gates::p(lambda), qubits); }
+    Circuit& u(const Angle& theta, const Angle& phi, const Angle& lambda, const Qubits& qubits) { return apply_to_each(gates::u(theta, phi, lambda), qubits); }
     Circuit& cx(Qubit control, Qubit target) { return apply(gates::cx(), {control, target}); }
     Circuit& cy(Qubit control, Qubit target) { return apply(gates::cy(), {control, target}); }
     Circuit& cz(Qubit control, Qubit target) { return apply(gates::cz(), {control, target}); }
@@ -131,15 +187,26 @@ public:
     Circuit& c3x(Qubit a, Qubit b, Qubit c, Qubit target) { return apply(gates::c3x(), {a, b, c, target}); }
     Circuit& c3sqrtx(Qubit a, Qubit b, Qubit c, Qubit target) { return apply(gates::c3sqrtx(), {a, b, c, target}); }
     Circuit& c4x(Qubit a, Qubit b, Qubit c, Qubit d, Qubit target) { return apply(gates::c4x(), {a, b, c, d, target}); }
-    Circuit& u1(const Angle& lambda, Qubit qubit) { return apply(gates::u1(lambda), {qubit}); }
-    Circuit& u2(const Angle& phi, const Angle& lambda, Qubit qubit) { return apply(gates::u2(phi, lambda), {qubit}); }
-    Circuit& u3(const Angle& theta, const Angle& phi, const Angle& lambda, Qubit qubit) { return apply(gates::u3(theta, phi, lambda), {qubit}); }
+    Circuit& u1(const Angle& lambda, const Qubits& qubits) { return apply_to_each(gates::u1(lambda), qubits); }
+    Circuit& u2(const Angle& phi, const Angle& lambda, const Qubits& qubits) { return apply_to_each(gates::u2(phi, lambda), qubits); }
+    Circuit& u3(const Angle& theta, const Angle& phi, const Angle& lambda, const Qubits& qubits) { return apply_to_each(gates::u3(theta, phi, lambda), qubits); }
     Circuit& cu1(const Angle& lambda, Qubit control, Qubit target) { return apply(gates::cu1(lambda), {control, target}); }
     Circuit& cu3(const Angle& theta, const Angle& phi, const Angle& lambda, Qubit control, Qubit target) { return apply(gates::cu3(theta, phi, lambda), {control, target}); }
     Circuit& gphase(const Angle& gamma) { return apply(gates::gphase(gamma), {}); }
+
+    // With any number of controls.
+    Circuit& mcx(const std::vector<int>& controls, Qubit target) { return apply_under(controls, gates::x(), target); }
+    Circuit& mcy(const std::vector<int>& controls, Qubit target) { return apply_under(controls, gates::y(), target); }
+    Circuit& mcz(const std::vector<int>& controls, Qubit target) { return apply_under(controls, gates::z(), target); }
+    Circuit& mcp(const Angle& lambda, const std::vector<int>& controls, Qubit target) { return apply_under(controls, gates::p(lambda), target); }
+    Circuit& mcrx(const Angle& theta, const std::vector<int>& controls, Qubit target) { return apply_under(controls, gates::rx(theta), target); }
+    Circuit& mcry(const Angle& theta, const std::vector<int>& controls, Qubit target) { return apply_under(controls, gates::ry(theta), target); }
+    Circuit& mcrz(const Angle& theta, const std::vector<int>& controls, Qubit target) { return apply_under(controls, gates::rz(theta), target); }
     // clang-format on
 
     Circuit& unitary(const Operator& matrix, const std::vector<int>& qubits);
+
+    /// On any number of qubits. Past 10, it adds one gate for each value of the others.
     Circuit& diagonal(std::vector<Complex> entries, const std::vector<int>& qubits);
 
     /// exp(-i theta P / 2); the rightmost letter of `paulis` acts on `qubits[0]`.
@@ -155,7 +222,7 @@ public:
     /// Measures qubit j into bit j. If there are too few bits, it adds a register "meas" and measures into that.
     Circuit& measure_all();
 
-    Circuit& reset(Qubit qubit);
+    Circuit& reset(const Qubits& qubits);
 
     /// Noise at this place, with or without a noise model. A one-qubit channel acts on each of `qubits`.
     Circuit& channel(const Channel& channel, const std::vector<int>& qubits);
@@ -167,6 +234,26 @@ public:
     /// `circuit.when({0}, 1, [](Circuit& c) { c.x(2); })`
     Circuit& when(const std::vector<int>& bits, std::uint64_t value, const Body& then, const Body& otherwise = {});
 
+    /// The same for any condition, which holds unless it is 0.
+    Circuit& when(const Classical& condition, const Body& then, const Body& otherwise = {});
+
+    /// Loops, whose `body` is called once and whose instructions are held once.
+    Circuit& repeat(std::int64_t count, const Body& body);
+    Circuit& repeat_while(const Classical& condition, const Body& body);
+    Circuit& for_each(const std::vector<std::int64_t>& values,
+                      const std::function<void(Circuit&, const Classical& value)>& body);
+
+    /// Leave the innermost loop, or its present turn. Running one that is in no loop is an InputError.
+    Circuit& break_loop();
+    Circuit& continue_loop();
+
+    /// A variable with the type and the value of `initial`. It is part of no outcome, and one that a body adds ends
+    /// with that body.
+    Classical add_variable(std::string name, const Classical& initial);
+
+    /// `place` is bits of the circuit, a variable, or one bit of either. `value` is converted to its type.
+    Circuit& assign(const Classical& place, const Classical& value);
+
     /// Adds all of `other`, with its qubit j on `qubits[j]` and its bit j on `bits[j]`. An empty list means 0, 1, ...
     Circuit& append(const Circuit& other, const std::vector<int>& qubits = {}, const std::vector<int>& bits = {});
 
@@ -176,6 +263,11 @@ public:
     /// With `count` control qubits before its own.
     /// @throws InputError if the circuit measures, resets or holds a channel.
     [[nodiscard]] Circuit controlled(int count = 1) const;
+
+    /// As one gate, which diagrams, OpenQASM and noise rules call `name`. A whole power of it repeats its gates; any
+    /// other needs its matrix, and so at most 8 qubits.
+    /// @throws InputError if the circuit has no qubit, or measures, resets or holds a channel.
+    [[nodiscard]] Gate to_gate(std::string name) const;
 
     /// With these parameters replaced by numbers; any others stay symbolic.
     /// @throws InputError for a name that is no parameter, or a value that its type cannot hold.
@@ -196,7 +288,33 @@ private:
     /// The program, once no copy shares it.
     circuits::Program& edit();
 
+    Circuit& apply_to_each(const Gate& gate, const Qubits& qubits);
+    Circuit& apply_under(std::vector<int> controls, const Gate& gate, int target);
+
     std::shared_ptr<circuits::Program> program_;
 };
+
+/// One statement of a circuit. What does not apply to it is empty.
+struct Circuit::Instruction {
+    /// That of its gate or its channel, or else of the builder call that adds it: "measure", "reset", "barrier",
+    /// "when", "repeat_while", "for_each", "break_loop", "continue_loop", "add_variable" or "assign". It is "computed"
+    /// for what only a file can hold, such as the call of a subroutine, or a gate whose angle depends on an outcome.
+    std::string name = {};
+    std::vector<int> qubits = {};
+    std::vector<int> bits = {}; ///< That a measurement writes.
+    std::optional<Gate> gate = {};
+    std::optional<Channel> channel = {};
+    std::vector<Classical> values = {}; ///< A condition; or a place or a variable, and then what it takes.
+    std::vector<Instruction> body = {};
+    std::vector<Instruction> otherwise = {};
+
+    bool operator==(const Instruction& other) const;
+};
+
+/// Its diagram, as draw_text() gives it.
+std::ostream& operator<<(std::ostream& stream, const Circuit& circuit);
+
+/// On one line: `cx 0, 1`.
+std::ostream& operator<<(std::ostream& stream, const Circuit::Instruction& instruction);
 
 } // namespace kronket

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <kronket/circuit.hpp>
+#include <kronket/pauli_sum.hpp>
 
 #include <cstdint>
 #include <vector>
@@ -20,6 +21,15 @@ namespace kronket::library {
 /// Estimates phi in `unitary` |psi> = exp(2 pi i phi) |psi>, where `prepare` makes |psi>.
 /// The `num_digits` lowest qubits end holding phi times 2^num_digits; |psi> is on those above.
 [[nodiscard]] Circuit phase_estimation(int num_digits, const Gate& unitary, const Circuit& prepare);
+
+/// Takes |0...0> to the state with these 2^n amplitudes, global phase included.
+/// A norm within 0.001 of 1 is corrected; any other is an InputError.
+[[nodiscard]] Circuit prepare_state(const std::vector<Complex>& amplitudes);
+
+/// exp(-i `hamiltonian` `time`) as a product formula of `steps` steps, with a rotation for each term in turn.
+/// `order` is 1 for Lie and Trotter's, or an even number for Suzuki's; the error falls as 1 / steps^order.
+[[nodiscard]] Circuit time_evolution(int num_qubits, const PauliSum& hamiltonian, const Angle& time, int steps = 1,
+                                     int order = 1);
 
 /// `depth` layers, each a random one-qubit gate on every qubit and then cx on random pairs.
 /// One seed gives one circuit on every platform.

@@ -10,8 +10,6 @@
 #include <fmt/format.h>
 #include <fmt/ranges.h>
 
-#include <array>
-
 namespace kronket::qasm {
 namespace {
 
@@ -37,11 +35,8 @@ void Writer::write_quantum(const Block& block, const Instruction& instruction, c
         write_barrier(block, instruction, sink);
         return;
     }
-    const std::array pair = {instruction.a, instruction.b};
     const bool has_bits = instruction.opcode == Opcode::measure && instruction.b != no_operand;
-    const bool has_list = instruction.opcode == Opcode::gate || instruction.opcode == Opcode::channel;
-    const auto operands =
-        has_list ? block.qubits_of(instruction) : std::span<const Operand>(pair).first(has_bits ? 2 : 1);
+    const std::vector<Operand> operands = block.places_of(instruction);
     const auto label = [&](std::size_t position, int item) {
         return label_of(has_bits && position == 1 ? spelling.bit_registers() : spelling.qubit_registers(), item);
     };

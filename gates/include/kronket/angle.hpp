@@ -2,9 +2,12 @@
 #pragma once
 
 #include <functional>
+#include <iosfwd>
 #include <map>
 #include <memory>
 #include <string>
+#include <string_view>
+#include <vector>
 
 namespace kronket {
 
@@ -24,6 +27,14 @@ public:
 
     /// @throws InputError if `bindings` lacks a parameter of the formula.
     [[nodiscard]] double value(const Bindings& bindings = {}) const;
+
+    /// The names of its parameters, in order of first appearance.
+    [[nodiscard]] std::vector<std::string> parameters() const;
+
+    /// Whether they are the same number, or the same formula term by term.
+    bool operator==(const Angle& other) const;
+
+    friend std::ostream& operator<<(std::ostream& stream, const Angle& angle) { return angle.print(stream); }
 
     friend Angle operator-(const Angle& a) { return combine(Function::negate, a); }
     friend Angle operator+(const Angle& a, const Angle& b) { return combine(Function::add, a, b); }
@@ -64,6 +75,8 @@ private:
 
     static Angle combine(Function function, const Angle& a, const Angle& b = {});
 
+    std::ostream& print(std::ostream& stream) const;
+
     double value_;
     std::shared_ptr<const gates::Formula> formula_;
 };
@@ -73,6 +86,12 @@ class Parameter : public Angle {
 public:
     /// @throws InputError if the name is empty.
     explicit Parameter(std::string name);
+
+    [[nodiscard]] std::string name() const { return parameters().front(); }
 };
+
+/// The parameters `name[0]`, `name[1]` and so on, named as the elements of OpenQASM's `input array` are.
+/// @throws InputError if the name is empty or the size negative.
+[[nodiscard]] std::vector<Parameter> parameter_vector(std::string_view name, int size);
 
 } // namespace kronket

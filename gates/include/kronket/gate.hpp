@@ -4,6 +4,7 @@
 #include <kronket/angle.hpp>
 #include <kronket/operator.hpp>
 
+#include <iosfwd>
 #include <memory>
 #include <string_view>
 #include <vector>
@@ -28,6 +29,16 @@ public:
     /// Controls included.
     [[nodiscard]] int num_qubits() const;
 
+    /// Its own angles. Those of a circuit's gate are the symbolic ones inside it.
+    [[nodiscard]] std::vector<Angle> parameters() const;
+
+    /// The value that each control from controlled() and negatively_controlled() asks for, in the order of the
+    /// operands.
+    [[nodiscard]] const std::vector<bool>& controls() const;
+
+    /// Those of its powers, the innermost first. An inverse is -1.
+    [[nodiscard]] std::vector<Angle> exponents() const;
+
     /// Acts only where `count` new operands, which come first, are all 1.
     [[nodiscard]] Gate controlled(int count = 1) const;
 
@@ -45,6 +56,9 @@ public:
     /// So that gates compose: `dot(gates::cx(), kron(gates::id(), gates::h()))`.
     operator Operator() const { return matrix(); }
 
+    /// Whether they were made alike: `cx()` is not `x().controlled()`, although their matrices are equal.
+    bool operator==(const Gate& other) const;
+
 private:
     friend struct gates::Description;
 
@@ -52,6 +66,9 @@ private:
 
     std::shared_ptr<const gates::Description> description_;
 };
+
+/// In OpenQASM 3's notation: `ctrl @ inv @ rx(0.3)`.
+std::ostream& operator<<(std::ostream& stream, const Gate& gate);
 
 namespace gates {
 

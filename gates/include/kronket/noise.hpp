@@ -4,6 +4,7 @@
 #include <kronket/operator.hpp>
 
 #include <filesystem>
+#include <iosfwd>
 #include <map>
 #include <memory>
 #include <string>
@@ -36,6 +37,15 @@ public:
     /// Operators on up to 5 qubits that together preserve the trace.
     [[nodiscard]] static Channel kraus(const std::vector<Operator>& operators);
 
+    /// That of its maker: "depolarizing".
+    [[nodiscard]] const std::string& name() const;
+
+    /// The numbers that its maker was given; none for pauli() and kraus().
+    [[nodiscard]] const std::vector<double>& parameters() const;
+
+    /// Whether they were made alike.
+    bool operator==(const Channel& other) const;
+
 private:
     friend struct gates::ChannelForm;
 
@@ -64,6 +74,9 @@ public:
     /// Misreads measurements of `qubits`, or of all qubits if it is empty.
     NoiseModel& add_readout(double p1_given_0, double p0_given_1, const std::vector<int>& qubits = {});
 
+    /// Whether they have the same rules in the same order.
+    bool operator==(const NoiseModel& other) const;
+
 private:
     friend struct gates::NoiseRules;
 
@@ -71,5 +84,10 @@ private:
 
     std::shared_ptr<gates::NoiseRules> rules_;
 };
+
+std::ostream& operator<<(std::ostream& stream, const Channel& channel);
+
+/// Its rules, with semicolons between them.
+std::ostream& operator<<(std::ostream& stream, const NoiseModel& model);
 
 } // namespace kronket

@@ -5,6 +5,7 @@
 
 #include <cstddef>
 #include <initializer_list>
+#include <iosfwd>
 #include <span>
 #include <vector>
 
@@ -85,5 +86,8 @@ private:
 /// The Frobenius norm of a - b.
 /// @throws InputError if their sizes differ.
 [[nodiscard]] double distance(const Operator& a, const Operator& b);
+
+/// A line for each row, in aligned columns, with the stream's precision.
+std::ostream& operator<<(std::ostream& stream, const Operator& matrix);
 
 } // namespace kronket

@@ -15,6 +15,7 @@
 #include <kronket/plot.hpp>
 #include <kronket/qasm.hpp>
 #include <kronket/ranks.hpp>
+#include <kronket/serialization.hpp>
 #include <kronket/simulator.hpp>
 #include <kronket/stopwatch.hpp>
 #include <kronket/text.hpp>

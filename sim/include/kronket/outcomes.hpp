@@ -3,6 +3,7 @@
 
 #include <cstddef>
 #include <cstdint>
+#include <iosfwd>
 #include <iterator>
 #include <map>
 #include <string>
@@ -77,6 +78,17 @@ public:
     /// The `count` entries of greatest value, the greatest first; ties are in key order.
     [[nodiscard]] std::vector<std::pair<std::string, Value>> likeliest(std::size_t count) const;
 
+    /// Over these bits alone, such as a Register's, with `bits[0]` on the right of each key.
+    /// @throws InputError if a key has no such bit.
+    [[nodiscard]] OutcomeMap marginal(const std::vector<int>& bits) const;
+
+    /// With each key as the number whose bit j is the circuit's bit j.
+    /// @throws InputError if one does not fit in 64 bits.
+    [[nodiscard]] std::map<std::uint64_t, Value> to_integers() const;
+
+    /// On one line: `{00: 494, 11: 506}`.
+    friend std::ostream& operator<<(std::ostream& stream, const OutcomeMap& outcomes) { return outcomes.print(stream); }
+
     operator std::map<std::string, Value>() const { return {begin(), end()}; }
     bool operator==(const OutcomeMap&) const = default;
 
@@ -86,6 +98,7 @@ private:
     [[nodiscard]] std::string key_at(std::size_t position) const;
     [[nodiscard]] std::size_t position_of(std::string_view key) const;
     [[nodiscard]] bool is_key(std::string_view key) const;
+    std::ostream& print(std::ostream& stream) const;
 
     std::string zero_key_; ///< The key in which every bit is 0.
     std::size_t words_per_key_ = 1;

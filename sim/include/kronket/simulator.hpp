@@ -1,6 +1,7 @@
 // Runs circuits.
 #pragma once
 
+#include <kronket/checkpoint.hpp>
 #include <kronket/results.hpp>
 #include <kronket/state.hpp>
 
@@ -30,6 +31,12 @@ public:
 
     /// Simulates each distinct branch of the circuit once, and reads from it all that `options` asks for.
     Result run(const Circuit& circuit, const RunOptions& options = {}) const; // NOLINT(*-nodiscard): may only save.
+
+    /// A run that shows each branch to `trace.visit`, on this thread, at every barrier outside a subroutine and at its
+    /// end. A barrier makes the waiting measurements of its qubits happen first.
+    /// @throws InputError on several ranks.
+    Result trace(const Circuit& circuit, const TraceOptions& trace,
+                 const RunOptions& options = {}) const; // NOLINT(*-nodiscard)
 
     /// One run for each row of values, which add to `options.parameters`. Row i has the seed plus i.
     [[nodiscard]] std::vector<Result> sweep(const Circuit& circuit, const std::vector<Bindings>& rows,
