@@ -6,7 +6,8 @@ import numpy
 import numpy.typing
 from numpy.typing import NDArray
 
-VERSION: str = "0.1.0"
+
+VERSION: str = '0.1.0'
 
 class Error(Exception):
     """The base of Kronket's errors."""
@@ -34,43 +35,75 @@ class Angle:
         """Their names, in order of first appearance."""
 
     def __copy__(self) -> Angle: ...
+
     def __deepcopy__(self, memo: object) -> Angle: ...
+
     def __getstate__(self) -> bytes: ...
+
     def __setstate__(self, arg: bytes, /) -> None: ...
+
     def __eq__(self, other: object, /) -> bool: ...
+
     def __hash__(self) -> int: ...
+
     def __str__(self) -> str: ...
+
     def __repr__(self) -> str: ...
+
     def __add__(self, arg: float | Angle, /) -> Angle: ...
+
     def __radd__(self, arg: float, /) -> Angle: ...
+
     def __sub__(self, arg: float | Angle, /) -> Angle: ...
+
     def __rsub__(self, arg: float, /) -> Angle: ...
+
     def __mul__(self, arg: float | Angle, /) -> Angle: ...
+
     def __rmul__(self, arg: float, /) -> Angle: ...
+
     def __truediv__(self, arg: float | Angle, /) -> Angle: ...
+
     def __rtruediv__(self, arg: float, /) -> Angle: ...
+
     def __pow__(self, arg: float | Angle, /) -> Angle: ...
+
     def __rpow__(self, arg: float, /) -> Angle: ...
+
     def __neg__(self) -> Angle: ...
+
     def sin(self) -> Angle: ...
+
     def cos(self) -> Angle: ...
+
     def tan(self) -> Angle: ...
+
     def arcsin(self) -> Angle: ...
+
     def arccos(self) -> Angle: ...
+
     def arctan(self) -> Angle: ...
+
     def exp(self) -> Angle: ...
+
     def log(self) -> Angle: ...
+
     def sqrt(self) -> Angle: ...
 
 class Parameter(Angle):
     """A named input. Those of one name are the same one."""
 
     def __init__(self, name: str) -> None: ...
+
     @property
     def name(self) -> str: ...
+
     def __reduce__(self) -> tuple: ...
+
     def __repr__(self) -> str: ...
+
     def __copy__(self) -> Parameter: ...
+
     def __deepcopy__(self, memo: object) -> Parameter: ...
 
 def parameter_vector(name: str, size: int) -> list[Parameter]:
@@ -85,13 +118,21 @@ class Gate:
         """A named gate: `Gate('rx', [0.3])`."""
 
     def __copy__(self) -> Gate: ...
+
     def __deepcopy__(self, memo: object) -> Gate: ...
+
     def __getstate__(self) -> bytes: ...
+
     def __setstate__(self, arg: bytes, /) -> None: ...
+
     def __eq__(self, other: object, /) -> bool: ...
+
     def __hash__(self) -> int: ...
+
     def __str__(self) -> str: ...
+
     def __repr__(self) -> str: ...
+
     @staticmethod
     def unitary(matrix: numpy.typing.ArrayLike) -> Gate:
         """On at most 10 qubits."""
@@ -131,6 +172,7 @@ class Gate:
         """Acts where `count` new first operands are all 0."""
 
     def inverse(self) -> Gate: ...
+
     def power(self, exponent: float | Angle) -> Gate:
         """The principal power."""
 
@@ -140,13 +182,21 @@ class Channel:
     """Noise, for a NoiseModel or for one place in a circuit."""
 
     def __copy__(self) -> Channel: ...
+
     def __deepcopy__(self, memo: object) -> Channel: ...
+
     def __getstate__(self) -> bytes: ...
+
     def __setstate__(self, arg: bytes, /) -> None: ...
+
     def __eq__(self, other: object, /) -> bool: ...
+
     def __hash__(self) -> int: ...
+
     def __str__(self) -> str: ...
+
     def __repr__(self) -> str: ...
+
     @property
     def name(self) -> str:
         """That of its maker."""
@@ -167,10 +217,13 @@ class Channel:
 
     @staticmethod
     def amplitude_damping(gamma: float) -> Channel: ...
+
     @staticmethod
     def phase_damping(lambda_: float) -> Channel: ...
+
     @staticmethod
     def thermal_relaxation(t1: float, t2: float, time: float) -> Channel: ...
+
     @staticmethod
     def kraus(operators: Sequence[numpy.typing.ArrayLike]) -> Channel:
         """Matrices on up to 5 qubits that together preserve the trace."""
@@ -179,20 +232,29 @@ class NoiseModel:
     """Every rule that matches a gate acts after it, in the order added."""
 
     def __init__(self) -> None: ...
+
     def __copy__(self) -> NoiseModel: ...
+
     def __deepcopy__(self, memo: object) -> NoiseModel: ...
+
     def __getstate__(self) -> bytes: ...
+
     def __setstate__(self, arg: bytes, /) -> None: ...
+
     def __eq__(self, other: object, /) -> bool: ...
 
     __hash__: None = None
 
     def __str__(self) -> str: ...
+
     def __repr__(self) -> str: ...
+
     @staticmethod
     def parse(json: str) -> NoiseModel: ...
+
     @staticmethod
     def load(path: str | os.PathLike) -> NoiseModel: ...
+
     def add(self, channel: Channel, after: Sequence[str], qubits: Sequence[int] = ()) -> NoiseModel:
         """
         Puts `channel` after the gates named in `after`; if there are `qubits`, only on that operand list.
@@ -215,6 +277,7 @@ class PauliSum:
 
     @staticmethod
     def load(path: str | os.PathLike) -> PauliSum: ...
+
     def add(self, coefficient: float, paulis: str, qubits: Sequence[int]) -> PauliSum:
         """`add(0.5, 'XZ', [0, 3])` adds 0.5 X0 Z3."""
 
@@ -222,33 +285,51 @@ class PauliSum:
         """With like terms merged, and the zero ones dropped."""
 
     def matrix(self, num_qubits: int) -> NDArray[numpy.complex128]: ...
+
     def __neg__(self) -> PauliSum: ...
+
     def __radd__(self, arg: float, /) -> PauliSum: ...
+
     def __rsub__(self, arg: float, /) -> PauliSum: ...
+
     def __rmul__(self, arg: float, /) -> PauliSum: ...
+
     def __truediv__(self, arg: float, /) -> PauliSum: ...
+
     @overload
     def __add__(self, arg: PauliSum, /) -> PauliSum: ...
+
     @overload
     def __add__(self, arg: float, /) -> PauliSum: ...
+
     @overload
     def __sub__(self, arg: PauliSum, /) -> PauliSum: ...
+
     @overload
     def __sub__(self, arg: float, /) -> PauliSum: ...
+
     @overload
     def __mul__(self, arg: PauliSum, /) -> PauliSum: ...
+
     @overload
     def __mul__(self, arg: float, /) -> PauliSum: ...
+
     def __copy__(self) -> PauliSum: ...
+
     def __deepcopy__(self, memo: object) -> PauliSum: ...
+
     def __getstate__(self) -> bytes: ...
+
     def __setstate__(self, arg: bytes, /) -> None: ...
+
     def __eq__(self, other: object, /) -> bool: ...
 
     __hash__: None = None
 
     def __str__(self) -> str: ...
+
     def __repr__(self) -> str: ...
+
     @property
     def terms(self) -> list[tuple[float, str, list[int]]]:
         """As the arguments of `add`, without their I factors."""
@@ -256,23 +337,20 @@ class PauliSum:
 class Limits:
     """Bounds on a circuit's time and memory. Passing one is a ResourceError."""
 
-    def __init__(
-        self,
-        *,
-        file_bytes: int = 268435456,
-        nesting: int = 200,
-        register_width: int = 1000000,
-        expanded_gates: int = 100000000,
-        loop_turns: int = 5000000,
-        classical_steps: int = 50000000,
-        midway_measurements: int = 1000000,
-    ) -> None: ...
+    def __init__(self, *, file_bytes: int = 268435456, nesting: int = 200, register_width: int = 1000000, expanded_gates: int = 100000000, loop_turns: int = 5000000, classical_steps: int = 50000000, midway_measurements: int = 1000000) -> None: ...
+
     def __getstate__(self) -> list[int]: ...
+
     def __setstate__(self, arg: Sequence[int], /) -> None: ...
+
     def __eq__(self, other: object, /) -> bool: ...
+
     def __hash__(self) -> int: ...
+
     def __repr__(self) -> str: ...
+
     def __copy__(self) -> Limits: ...
+
     def __deepcopy__(self, memo: object) -> Limits: ...
 
 class Circuit:
@@ -281,36 +359,28 @@ class Circuit:
     """
 
     def __init__(self, num_qubits: int = 0, num_bits: int = 0) -> None: ...
+
     @overload
-    def when(
-        self,
-        bits: Sequence[int],
-        value: int,
-        then: Callable[[Circuit], object],
-        otherwise: Callable[[Circuit], object] | None = None,
-    ) -> Circuit:
+    def when(self, bits: Sequence[int], value: int, then: Callable[[Circuit], object], otherwise: Callable[[Circuit], object] | None = None) -> Circuit:
         """
         What `then` adds to its argument acts only if `bits`, the first being the lowest, spell `value`.
         """
 
     @overload
-    def when(
-        self,
-        condition: Classical,
-        then: Callable[[Circuit], object],
-        otherwise: Callable[[Circuit], object] | None = None,
-    ) -> Circuit:
+    def when(self, condition: Classical, then: Callable[[Circuit], object], otherwise: Callable[[Circuit], object] | None = None) -> Circuit:
         """The same for any condition, which holds unless it is 0."""
 
     def repeat(self, count: int, body: Callable[[Circuit], object]) -> Circuit: ...
-    def repeat_while(
-        self, condition: Classical | bool | SupportsIndex | float, body: Callable[[Circuit], object]
-    ) -> Circuit: ...
+
+    def repeat_while(self, condition: Classical | bool | SupportsIndex | float, body: Callable[[Circuit], object]) -> Circuit: ...
+
     def for_each(self, values: Sequence[int], body: Callable[[Circuit, Classical], object]) -> Circuit:
         """`body` also gets the variable that takes each value."""
 
     def break_loop(self) -> Circuit: ...
+
     def continue_loop(self) -> Circuit: ...
+
     def add_variable(self, name: str, initial: Classical | bool | SupportsIndex | float) -> Classical:
         """With the type and the value of `initial`. It is part of no outcome."""
 
@@ -319,8 +389,10 @@ class Circuit:
 
     @property
     def qubit_registers(self) -> dict[str, range]: ...
+
     @property
     def bit_registers(self) -> dict[str, range]: ...
+
     @property
     def parameters(self) -> list[str]:
         """Their names, in order of first appearance."""
@@ -332,19 +404,24 @@ class Circuit:
         """
 
     def __len__(self) -> int: ...
+
     def __iter__(self) -> Iterator[Instruction]: ...
+
     def __bool__(self) -> bool:
         """True even without instructions."""
 
     @property
     def num_qubits(self) -> int: ...
+
     @property
     def num_bits(self) -> int: ...
+
     @property
     def warnings(self) -> list[str]:
         """What looked like a mistake in the file it was read from."""
 
     def set_limits(self, limits: Limits) -> Circuit: ...
+
     def add_parameters(self, parameters: Sequence[Parameter]) -> Circuit:
         """Fixes their order in `parameters`, before any gate uses them."""
 
@@ -355,75 +432,117 @@ class Circuit:
         """Adds a register, and returns its indices."""
 
     def id(self, qubit: int | Sequence[int]) -> Circuit: ...
+
     def x(self, qubit: int | Sequence[int]) -> Circuit: ...
+
     def y(self, qubit: int | Sequence[int]) -> Circuit: ...
+
     def z(self, qubit: int | Sequence[int]) -> Circuit: ...
+
     def h(self, qubit: int | Sequence[int]) -> Circuit: ...
+
     def s(self, qubit: int | Sequence[int]) -> Circuit: ...
+
     def sdg(self, qubit: int | Sequence[int]) -> Circuit: ...
+
     def t(self, qubit: int | Sequence[int]) -> Circuit: ...
+
     def tdg(self, qubit: int | Sequence[int]) -> Circuit: ...
+
     def sx(self, qubit: int | Sequence[int]) -> Circuit: ...
+
     def sxdg(self, qubit: int | Sequence[int]) -> Circuit: ...
+
     def rx(self, theta: float | Angle, qubit: int | Sequence[int]) -> Circuit: ...
+
     def ry(self, theta: float | Angle, qubit: int | Sequence[int]) -> Circuit: ...
+
     def rz(self, theta: float | Angle, qubit: int | Sequence[int]) -> Circuit: ...
+
     def p(self, lambda_: float | Angle, qubit: int | Sequence[int]) -> Circuit: ...
-    def u(
-        self, theta: float | Angle, phi: float | Angle, lambda_: float | Angle, qubit: int | Sequence[int]
-    ) -> Circuit: ...
+
+    def u(self, theta: float | Angle, phi: float | Angle, lambda_: float | Angle, qubit: int | Sequence[int]) -> Circuit: ...
+
     def cx(self, control: int, target: int) -> Circuit: ...
+
     def cy(self, control: int, target: int) -> Circuit: ...
+
     def cz(self, control: int, target: int) -> Circuit: ...
+
     def ch(self, control: int, target: int) -> Circuit: ...
+
     def csx(self, control: int, target: int) -> Circuit: ...
+
     def crx(self, theta: float | Angle, control: int, target: int) -> Circuit: ...
+
     def cry(self, theta: float | Angle, control: int, target: int) -> Circuit: ...
+
     def crz(self, theta: float | Angle, control: int, target: int) -> Circuit: ...
+
     def cp(self, lambda_: float | Angle, control: int, target: int) -> Circuit: ...
-    def cu(
-        self,
-        theta: float | Angle,
-        phi: float | Angle,
-        lambda_: float | Angle,
-        gamma: float | Angle,
-        control: int,
-        target: int,
-    ) -> Circuit: ...
+
+    def cu(self, theta: float | Angle, phi: float | Angle, lambda_: float | Angle, gamma: float | Angle, control: int, target: int) -> Circuit: ...
+
     def swap(self, a: int, b: int) -> Circuit: ...
+
     def iswap(self, a: int, b: int) -> Circuit: ...
+
     def ecr(self, a: int, b: int) -> Circuit: ...
+
     def rxx(self, theta: float | Angle, a: int, b: int) -> Circuit: ...
+
     def ryy(self, theta: float | Angle, a: int, b: int) -> Circuit: ...
+
     def rzz(self, theta: float | Angle, a: int, b: int) -> Circuit: ...
+
     def rzx(self, theta: float | Angle, a: int, b: int) -> Circuit: ...
+
     def fsim(self, theta: float | Angle, phi: float | Angle, a: int, b: int) -> Circuit: ...
+
     def ccx(self, a: int, b: int, target: int) -> Circuit: ...
+
     def cswap(self, control: int, a: int, b: int) -> Circuit: ...
+
     def rccx(self, a: int, b: int, target: int) -> Circuit: ...
+
     def rc3x(self, a: int, b: int, c: int, target: int) -> Circuit: ...
+
     def c3x(self, a: int, b: int, c: int, target: int) -> Circuit: ...
+
     def c3sqrtx(self, a: int, b: int, c: int, target: int) -> Circuit: ...
+
     def c4x(self, a: int, b: int, c: int, d: int, target: int) -> Circuit: ...
+
     def u1(self, lambda_: float | Angle, qubit: int | Sequence[int]) -> Circuit: ...
+
     def u2(self, phi: float | Angle, lambda_: float | Angle, qubit: int | Sequence[int]) -> Circuit: ...
-    def u3(
-        self, theta: float | Angle, phi: float | Angle, lambda_: float | Angle, qubit: int | Sequence[int]
-    ) -> Circuit: ...
+
+    def u3(self, theta: float | Angle, phi: float | Angle, lambda_: float | Angle, qubit: int | Sequence[int]) -> Circuit: ...
+
     def cu1(self, lambda_: float | Angle, control: int, target: int) -> Circuit: ...
-    def cu3(
-        self, theta: float | Angle, phi: float | Angle, lambda_: float | Angle, control: int, target: int
-    ) -> Circuit: ...
+
+    def cu3(self, theta: float | Angle, phi: float | Angle, lambda_: float | Angle, control: int, target: int) -> Circuit: ...
+
     def gphase(self, gamma: float | Angle) -> Circuit: ...
+
     def mcx(self, controls: Sequence[int], target: int) -> Circuit: ...
+
     def mcy(self, controls: Sequence[int], target: int) -> Circuit: ...
+
     def mcz(self, controls: Sequence[int], target: int) -> Circuit: ...
+
     def mcp(self, lambda_: float | Angle, controls: Sequence[int], target: int) -> Circuit: ...
+
     def mcrx(self, theta: float | Angle, controls: Sequence[int], target: int) -> Circuit: ...
+
     def mcry(self, theta: float | Angle, controls: Sequence[int], target: int) -> Circuit: ...
+
     def mcrz(self, theta: float | Angle, controls: Sequence[int], target: int) -> Circuit: ...
+
     def reset(self, qubit: int | Sequence[int]) -> Circuit: ...
+
     def apply(self, gate: Gate, qubits: Sequence[int]) -> Circuit: ...
+
     def unitary(self, matrix: numpy.typing.ArrayLike, qubits: Sequence[int]) -> Circuit:
         """`qubits[0]` is the lowest bit of the matrix's indices."""
 
@@ -435,8 +554,10 @@ class Circuit:
 
     @overload
     def measure(self, qubit: int, bit: int) -> Circuit: ...
+
     @overload
     def measure(self, qubits: Sequence[int], bits: Sequence[int]) -> Circuit: ...
+
     def measure_all(self) -> Circuit:
         """
         Measures qubit j into bit j. If there are too few bits, it adds a register 'meas' for them.
@@ -448,12 +569,14 @@ class Circuit:
         """
 
     def barrier(self, qubits: Sequence[int] = ()) -> Circuit: ...
+
     def append(self, other: Circuit, qubits: Sequence[int] = (), bits: Sequence[int] = ()) -> Circuit:
         """
         Adds all of `other`, with its qubit j on `qubits[j]` and its bit j on `bits[j]`.
         """
 
     def inverse(self) -> Circuit: ...
+
     def controlled(self, count: int = 1) -> Circuit:
         """With `count` control qubits before its own."""
 
@@ -461,17 +584,25 @@ class Circuit:
         """With these parameters replaced by numbers."""
 
     def copy(self) -> Circuit: ...
+
     def to_gate(self, name: str) -> Gate:
         """As one gate, which can be controlled, inverted and raised."""
 
     def __repr__(self) -> str: ...
+
     def __copy__(self) -> Circuit: ...
+
     def __deepcopy__(self, memo: object) -> Circuit: ...
+
     def __getstate__(self) -> bytes: ...
+
     def __setstate__(self, arg: bytes, /) -> None: ...
+
     def __eq__(self, other: object, /) -> bool: ...
 
     __hash__: None = None
+
+    def __str__(self) -> str: ...
 
     def draw_text(self, *, width: int = 100, max_operations: int = 10000, max_qubits: int = 1000) -> str:
         """A diagram, folded at `width` characters."""
@@ -489,6 +620,7 @@ class Classical:
 
     @staticmethod
     def bit(index: int) -> Classical: ...
+
     @staticmethod
     def bits(indices: Sequence[int]) -> Classical:
         """As an unsigned number, of which the first is the lowest."""
@@ -498,46 +630,81 @@ class Classical:
         """An unsigned constant, from binary digits."""
 
     def as_bool(self) -> Classical: ...
+
     def as_uint(self, width: int) -> Classical:
         """Its lowest `width` bits."""
 
     def as_real(self) -> Classical: ...
+
     def is_in(self, choices: Sequence[Classical | bool | SupportsIndex | float]) -> Classical: ...
+
     def is_same(self, other: Classical) -> bool:
         """Whether they are the same expression; `==` makes a new one."""
 
     def __add__(self, arg: Classical | bool | SupportsIndex | float, /) -> Classical: ...
+
     def __radd__(self, arg: Classical | bool | SupportsIndex | float, /) -> Classical: ...
+
     def __sub__(self, arg: Classical | bool | SupportsIndex | float, /) -> Classical: ...
+
     def __rsub__(self, arg: Classical | bool | SupportsIndex | float, /) -> Classical: ...
+
     def __mul__(self, arg: Classical | bool | SupportsIndex | float, /) -> Classical: ...
+
     def __rmul__(self, arg: Classical | bool | SupportsIndex | float, /) -> Classical: ...
+
     def __truediv__(self, arg: Classical | bool | SupportsIndex | float, /) -> Classical: ...
+
     def __rtruediv__(self, arg: Classical | bool | SupportsIndex | float, /) -> Classical: ...
+
     def __mod__(self, arg: Classical | bool | SupportsIndex | float, /) -> Classical: ...
+
     def __rmod__(self, arg: Classical | bool | SupportsIndex | float, /) -> Classical: ...
+
     def __and__(self, arg: Classical | bool | SupportsIndex | float, /) -> Classical: ...
+
     def __rand__(self, arg: Classical | bool | SupportsIndex | float, /) -> Classical: ...
+
     def __or__(self, arg: Classical | bool | SupportsIndex | float, /) -> Classical: ...
+
     def __ror__(self, arg: Classical | bool | SupportsIndex | float, /) -> Classical: ...
+
     def __xor__(self, arg: Classical | bool | SupportsIndex | float, /) -> Classical: ...
+
     def __rxor__(self, arg: Classical | bool | SupportsIndex | float, /) -> Classical: ...
+
     def __lshift__(self, arg: Classical | bool | SupportsIndex | float, /) -> Classical: ...
+
     def __rlshift__(self, arg: Classical | bool | SupportsIndex | float, /) -> Classical: ...
+
     def __rshift__(self, arg: Classical | bool | SupportsIndex | float, /) -> Classical: ...
+
     def __rrshift__(self, arg: Classical | bool | SupportsIndex | float, /) -> Classical: ...
+
     def __eq__(self, arg: Classical | bool | SupportsIndex | float, /) -> Classical: ...
+
     def __ne__(self, arg: Classical | bool | SupportsIndex | float, /) -> Classical: ...
+
     def __lt__(self, arg: Classical | bool | SupportsIndex | float, /) -> Classical: ...
+
     def __le__(self, arg: Classical | bool | SupportsIndex | float, /) -> Classical: ...
+
     def __gt__(self, arg: Classical | bool | SupportsIndex | float, /) -> Classical: ...
+
     def __ge__(self, arg: Classical | bool | SupportsIndex | float, /) -> Classical: ...
+
     def __neg__(self) -> Classical: ...
+
     def __invert__(self) -> Classical: ...
+
     def __getitem__(self, arg: Classical | bool | SupportsIndex | float, /) -> Classical: ...
+
     def logical_not(self) -> Classical: ...
+
     def logical_and(self, other: Classical | bool | SupportsIndex | float) -> Classical: ...
+
     def logical_or(self, other: Classical | bool | SupportsIndex | float) -> Classical: ...
+
     def __bool__(self) -> bool: ...
 
     __array_ufunc__: None = None
@@ -547,10 +714,15 @@ class Classical:
     __iter__: None = None
 
     def __copy__(self) -> Classical: ...
+
     def __deepcopy__(self, memo: object) -> Classical: ...
+
     def __getstate__(self) -> bytes: ...
+
     def __setstate__(self, arg: bytes, /) -> None: ...
+
     def __str__(self) -> str: ...
+
     def __repr__(self) -> str: ...
 
 class Instruction:
@@ -562,68 +734,47 @@ class Instruction:
 
     @property
     def qubits(self) -> list[int]: ...
+
     @property
     def bits(self) -> list[int]:
         """Those that a measurement writes."""
 
     @property
     def gate(self) -> Gate | None: ...
+
     @property
     def channel(self) -> Channel | None: ...
+
     @property
     def values(self) -> list[Classical]:
         """A condition; or a place or a variable, and then what it takes."""
 
     @property
     def body(self) -> list[Instruction]: ...
+
     @property
     def otherwise(self) -> list[Instruction]: ...
-    def __getstate__(
-        self,
-    ) -> tuple[
-        str, list[int], list[int], Gate | None, Channel | None, list[Classical], list[Instruction], list[Instruction]
-    ]: ...
-    def __setstate__(
-        self,
-        arg: tuple[
-            str,
-            Sequence[int],
-            Sequence[int],
-            Gate | None,
-            Channel | None,
-            Sequence[Classical],
-            Sequence[Instruction],
-            Sequence[Instruction],
-        ],
-        /,
-    ) -> None: ...
+
+    def __getstate__(self) -> tuple[str, list[int], list[int], Gate | None, Channel | None, list[Classical], list[Instruction], list[Instruction]]: ...
+
+    def __setstate__(self, arg: tuple[str, Sequence[int], Sequence[int], Gate | None, Channel | None, Sequence[Classical], Sequence[Instruction], Sequence[Instruction]], /) -> None: ...
+
     def __copy__(self) -> Instruction: ...
+
     def __deepcopy__(self, memo: object) -> Instruction: ...
+
     def __eq__(self, other: object, /) -> bool: ...
+
     def __hash__(self) -> int: ...
+
     def __str__(self) -> str: ...
+
     def __repr__(self) -> str: ...
 
-def parse(
-    text: str,
-    *,
-    strict: bool = False,
-    allow_includes: bool = True,
-    limits: Limits | None = None,
-    name: str = "",
-    gates: Mapping[str, Gate] = {},
-) -> Circuit:
+def parse(text: str, *, strict: bool = False, allow_includes: bool = True, limits: Limits | None = None, name: str = '', gates: Mapping[str, Gate] = {}) -> Circuit:
     """Reads OpenQASM 2 or 3, which may call `gates` by their keys."""
 
-def load(
-    path: str | os.PathLike,
-    *,
-    strict: bool = False,
-    allow_includes: bool = True,
-    limits: Limits | None = None,
-    name: str = "",
-    gates: Mapping[str, Gate] = {},
-) -> Circuit:
+def load(path: str | os.PathLike, *, strict: bool = False, allow_includes: bool = True, limits: Limits | None = None, name: str = '', gates: Mapping[str, Gate] = {}) -> Circuit:
     """As `parse`, from a file."""
 
 def dump(circuit: Circuit, version: int = 3) -> str:
@@ -648,9 +799,7 @@ def phase_estimation(num_digits: int, unitary: Gate, prepare: Circuit) -> Circui
 def prepare_state(amplitudes: numpy.typing.ArrayLike) -> Circuit:
     """Takes |0...0> to this state, global phase included."""
 
-def time_evolution(
-    num_qubits: int, hamiltonian: PauliSum | str, time: float | Angle, steps: int = 1, order: int = 1
-) -> Circuit:
+def time_evolution(num_qubits: int, hamiltonian: PauliSum | str, time: float | Angle, steps: int = 1, order: int = 1) -> Circuit:
     """
     exp(-i hamiltonian time) as a product formula, whose order is 1 or even.
     """
@@ -661,25 +810,32 @@ def random(num_qubits: int, depth: int, seed: int) -> Circuit:
 class DeviceInfo:
     @property
     def backend(self) -> str: ...
+
     @property
     def index(self) -> int:
         """Picks this device within its back end."""
 
     @property
     def name(self) -> str: ...
+
     @property
     def memory_bytes(self) -> int: ...
+
     @property
     def has_double(self) -> bool: ...
+
     @property
     def is_gpu(self) -> bool: ...
+
     def __repr__(self) -> str: ...
 
 class BackendInfo:
     @property
     def backend(self) -> str: ...
+
     @property
     def devices(self) -> list[DeviceInfo]: ...
+
     @property
     def problem(self) -> str:
         """Why there are no devices; empty if there are some."""
@@ -710,6 +866,7 @@ class Result:
 
     @property
     def amplitudes(self) -> numpy.typing.NDArray[numpy.complex128]: ...
+
     @property
     def density_matrix(self) -> numpy.typing.NDArray[numpy.complex128] | None:
         """The exact average over the branches, if it was asked for."""
@@ -720,6 +877,7 @@ class Result:
 
     @property
     def expectations(self) -> list[float]: ...
+
     @property
     def standard_errors(self) -> list[float]:
         """Under noisy trajectories."""
@@ -734,12 +892,16 @@ class Result:
 
     @property
     def num_qubits(self) -> int: ...
+
     @property
     def device(self) -> DeviceInfo: ...
+
     @property
     def precision(self) -> str: ...
+
     @property
     def method(self) -> str: ...
+
     @property
     def fidelity(self) -> float | None:
         """With `max_bond`, an estimate from the weight dropped."""
@@ -750,12 +912,14 @@ class Result:
 
     @property
     def shots(self) -> int: ...
+
     @property
     def passes(self) -> int:
         """A diagnostic, as is `seconds`."""
 
     @property
     def seconds(self) -> dict[str, float]: ...
+
     def __repr__(self) -> str: ...
 
 class Comparison:
@@ -763,12 +927,16 @@ class Comparison:
 
     @property
     def quantity(self) -> str: ...
+
     @property
     def method(self) -> str: ...
+
     @property
     def reference(self) -> str: ...
+
     @property
     def distance(self) -> float: ...
+
     @property
     def tolerance(self) -> float:
         """What rounding, or chance, may explain."""
@@ -779,6 +947,7 @@ class Comparison:
 
     @property
     def passed(self) -> bool: ...
+
     def __repr__(self) -> str: ...
 
 class Validation:
@@ -792,44 +961,56 @@ class Validation:
 
     @property
     def comparisons(self) -> list[Comparison]: ...
+
     @property
     def warnings(self) -> list[str]: ...
+
     @property
     def device(self) -> DeviceInfo: ...
+
     @property
     def seed(self) -> int: ...
+
     @property
     def method(self) -> str: ...
+
     @property
     def passed(self) -> bool: ...
 
 class CircuitInfo:
     @property
     def gate_counts(self) -> dict[str, int]: ...
+
     @property
     def methods(self) -> list[str]:
         """What a run would try by default, in order."""
 
     @property
     def num_qubits(self) -> int: ...
+
     @property
     def num_bits(self) -> int: ...
+
     @property
     def entangled_qubits(self) -> int:
         """Only these take memory."""
 
     @property
     def depth(self) -> int: ...
+
     @property
     def measures_midway(self) -> bool: ...
+
     @property
     def exact(self) -> bool:
         """False if the path depends on a measurement or an unbound parameter."""
 
     @property
     def memory_bytes(self) -> float: ...
+
     @property
     def passes(self) -> int | None: ...
+
     @property
     def device(self) -> DeviceInfo: ...
 
@@ -851,24 +1032,22 @@ class State:
 
     @property
     def num_qubits(self) -> int: ...
+
     @property
     def device(self) -> DeviceInfo: ...
+
     @property
     def precision(self) -> str: ...
+
     @property
     def method(self) -> str: ...
+
     def estimated_fidelity(self) -> float:
         """1, unless it was made with `max_bond`."""
 
     def clone(self) -> State: ...
-    def apply(
-        self,
-        circuit: Circuit,
-        *,
-        seed: int | None = None,
-        parameters: Mapping[str, float] = {},
-        progress: Callable[[Progress], object] | None = None,
-    ) -> list[bool]:
+
+    def apply(self, circuit: Circuit, *, seed: int | None = None, parameters: Mapping[str, float] = {}, progress: Callable[[Progress], object] | None = None) -> list[bool]:
         """
         Runs more gates, and returns the bits measured midway. If it is interrupted, the state is lost.
         """
@@ -885,6 +1064,7 @@ class State:
         """A copy of all the amplitudes, as complex128 whatever the precision."""
 
     def __array__(self, dtype: object | None = None, copy: bool | None = None) -> NDArray[numpy.complex128]: ...
+
     def save(self, path: str | os.PathLike) -> None:
         """Writes a .npy file in the state's precision."""
 
@@ -897,6 +1077,7 @@ class State:
         """
 
     def expectation(self, observable: PauliSum | str) -> float: ...
+
     def bloch_vector(self, qubit: int) -> list[float]:
         """The expectations of X, Y and Z."""
 
@@ -915,110 +1096,36 @@ class MethodLimits:
     """How large the states of `sparse` and `mps` may grow."""
 
     def __init__(self, *, entries: int = 8388608, bond: int = 256) -> None: ...
+
     @property
     def entries(self) -> int: ...
+
     @property
     def bond(self) -> int: ...
 
 class Simulator:
     """Starts its device at the first use. Threads may share it."""
 
-    def __init__(self, backend: str = "auto", *, precision: str = "double", device: int = 0, threads: int = 0) -> None:
+    def __init__(self, backend: str = 'auto', *, precision: str = 'double', device: int = 0, threads: int = 0) -> None:
         """
         `backend` is auto, cpu, cuda, opencl or eigen. One that is missing is an error, never a fallback.
         """
 
-    def run(
-        self,
-        circuit: Circuit,
-        *,
-        shots: int = 1024,
-        seed: int | None = None,
-        memory: bool = False,
-        amplitudes: Sequence[SupportsIndex] | str = (),
-        probabilities: bool = False,
-        observables: Sequence[PauliSum | str] = (),
-        parameters: Mapping[str, float] = {},
-        gradient: bool = False,
-        noise: NoiseModel | None = None,
-        method: str = "auto",
-        initial_state: str | os.PathLike | State | numpy.typing.ArrayLike | None = None,
-        save_state: str | os.PathLike | None = None,
-        max_branches: int = 65536,
-        progress: Callable[[Progress], object] | None = None,
-        max_bond: int | None = None,
-        limits: MethodLimits | None = None,
-        density_matrix: bool = False,
-    ) -> Result:
+    def run(self, circuit: Circuit, *, shots: int = 1024, seed: int | None = None, memory: bool = False, amplitudes: Sequence[SupportsIndex] | str = (), probabilities: bool = False, observables: Sequence[PauliSum | str] = (), parameters: Mapping[str, float] = {}, gradient: bool = False, noise: NoiseModel | None = None, method: str = 'auto', initial_state: str | os.PathLike | State | numpy.typing.ArrayLike | None = None, save_state: str | os.PathLike | None = None, max_branches: int = 65536, progress: Callable[[Progress], object] | None = None, max_bond: int | None = None, limits: MethodLimits | None = None, density_matrix: bool = False) -> Result:
         """
         Simulates each branch of the circuit once, and reads from it all that is asked for.
         """
 
-    def sweep(
-        self,
-        circuit: Circuit,
-        rows: Sequence[Mapping[str, float]],
-        *,
-        shots: int = 1024,
-        seed: int | None = None,
-        memory: bool = False,
-        amplitudes: Sequence[SupportsIndex] | str = (),
-        probabilities: bool = False,
-        observables: Sequence[PauliSum | str] = (),
-        parameters: Mapping[str, float] = {},
-        gradient: bool = False,
-        noise: NoiseModel | None = None,
-        method: str = "auto",
-        initial_state: str | os.PathLike | State | numpy.typing.ArrayLike | None = None,
-        save_state: str | os.PathLike | None = None,
-        max_branches: int = 65536,
-        progress: Callable[[Progress], object] | None = None,
-        max_bond: int | None = None,
-        limits: MethodLimits | None = None,
-        density_matrix: bool = False,
-    ) -> list[Result]:
+    def sweep(self, circuit: Circuit, rows: Sequence[Mapping[str, float]], *, shots: int = 1024, seed: int | None = None, memory: bool = False, amplitudes: Sequence[SupportsIndex] | str = (), probabilities: bool = False, observables: Sequence[PauliSum | str] = (), parameters: Mapping[str, float] = {}, gradient: bool = False, noise: NoiseModel | None = None, method: str = 'auto', initial_state: str | os.PathLike | State | numpy.typing.ArrayLike | None = None, save_state: str | os.PathLike | None = None, max_branches: int = 65536, progress: Callable[[Progress], object] | None = None, max_bond: int | None = None, limits: MethodLimits | None = None, density_matrix: bool = False) -> list[Result]:
         """One run for each row of values. Row i has the seed plus i."""
 
-    def simulate(
-        self,
-        circuit: Circuit,
-        *,
-        seed: int | None = None,
-        parameters: Mapping[str, float] = {},
-        progress: Callable[[Progress], object] | None = None,
-        method: str = "auto",
-        max_bond: int | None = None,
-        limits: MethodLimits | None = None,
-    ) -> State:
+    def simulate(self, circuit: Circuit, *, seed: int | None = None, parameters: Mapping[str, float] = {}, progress: Callable[[Progress], object] | None = None, method: str = 'auto', max_bond: int | None = None, limits: MethodLimits | None = None) -> State:
         """The state just before the final measurements."""
 
-    def unitary_of(
-        self,
-        circuit: Circuit,
-        *,
-        seed: int | None = None,
-        parameters: Mapping[str, float] = {},
-        progress: Callable[[Progress], object] | None = None,
-    ) -> NDArray[numpy.complex128]:
+    def unitary_of(self, circuit: Circuit, *, seed: int | None = None, parameters: Mapping[str, float] = {}, progress: Callable[[Progress], object] | None = None) -> NDArray[numpy.complex128]:
         """The circuit's matrix, without its final measurements."""
 
-    def validate(
-        self,
-        circuit: Circuit,
-        *,
-        seed: int | None = None,
-        parameters: Mapping[str, float] = {},
-        progress: Callable[[Progress], object] | None = None,
-        method: str = "auto",
-        max_bond: int | None = None,
-        limits: MethodLimits | None = None,
-        noise: NoiseModel | None = None,
-        observables: Sequence[PauliSum | str] = (),
-        gradient: bool = False,
-        shots: int | None = None,
-        tolerance: float | None = None,
-        max_branches: int = 65536,
-    ) -> Validation:
+    def validate(self, circuit: Circuit, *, seed: int | None = None, parameters: Mapping[str, float] = {}, progress: Callable[[Progress], object] | None = None, method: str = 'auto', max_bond: int | None = None, limits: MethodLimits | None = None, noise: NoiseModel | None = None, observables: Sequence[PauliSum | str] = (), gradient: bool = False, shots: int | None = None, tolerance: float | None = None, max_branches: int = 65536) -> Validation:
         """
         Compares the state here, and whatever else is asked for, with the Eigen reference's.
         """
@@ -1040,17 +1147,10 @@ class Picture:
     @property
     def svg(self) -> str: ...
 
-def plot_histogram(result: Result, *, title: str = "", max_outcomes: int = 32) -> Picture:
+def plot_histogram(result: Result, *, title: str = '', max_outcomes: int = 32) -> Picture:
     """
     A bar for each outcome: of the counts, with any exact probabilities marked on them.
     """
 
-def plot_sweep(
-    rows: Sequence[Mapping[str, float]],
-    results: Sequence[Result],
-    *,
-    title: str = "",
-    max_outcomes: int = 32,
-    labels: Sequence[str] = (),
-) -> Picture:
+def plot_sweep(rows: Sequence[Mapping[str, float]], results: Sequence[Result], *, title: str = '', max_outcomes: int = 32, labels: Sequence[str] = ()) -> Picture:
     """A curve for each observable of a sweep, which `labels` name."""
