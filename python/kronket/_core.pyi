@@ -602,8 +602,6 @@ class Circuit:
 
     __hash__: None = None
 
-    def __str__(self) -> str: ...
-
     def draw_text(self, *, width: int = 100, max_operations: int = 10000, max_qubits: int = 1000) -> str:
         """A diagram, folded at `width` characters."""
 

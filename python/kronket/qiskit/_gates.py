@@ -20,8 +20,8 @@ from qiskit.quantum_info import Operator
 from qiskit.transpiler.passes import HighLevelSynthesis
 
 from .._core import Gate
+from .._matrices import Array
 from ._errors import ConversionError
-from ._matrices import Array
 from ._program import operands
 
 _WIDEST_MATRIX = 10

@@ -12,9 +12,9 @@ from pathlib import Path
 import numpy as np
 
 from .._core import Circuit, State
+from .._matrices import Array
 from ._errors import ConversionError
 from ._experiment import Experiment
-from ._matrices import Array
 from ._program import Place, settle
 
 

@@ -16,8 +16,8 @@ from qiskit.circuit.library import IGate, PauliGate, XGate, YGate, ZGate
 from qiskit.quantum_info import Choi
 
 from .._core import Channel, NoiseModel
+from .._matrices import Array, kraus_operators, nearest_isometry
 from ._errors import ConversionError
-from ._matrices import Array, kraus_operators, nearest_isometry
 
 # The classes of these are in qiskit_aer, which need not be installed.
 AerModel = Any

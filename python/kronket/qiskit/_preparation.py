@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from ._matrices import Array
+from .._matrices import Array
 
 
 def turns(amplitudes: Array) -> Iterator[tuple[int, Array]]:

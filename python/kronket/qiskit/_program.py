@@ -8,8 +8,8 @@ from typing import Any
 from qiskit.circuit import Instruction, Parameter, ParameterExpression
 
 from .._core import Circuit, Gate, InputError, Limits, PauliSum, parse
+from .._matrices import Array
 from ._errors import ConversionError
-from ._matrices import Array
 from ._noise import Noise
 
 # The circuit is in memory already, so only the limits that stop an endless loop stay as they are.

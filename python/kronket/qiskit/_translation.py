@@ -24,13 +24,13 @@ from qiskit.circuit import (
 )
 from qiskit.circuit.library import DiagonalGate, Initialize, StatePreparation
 
-from .._core import Gate
+from .._core import Gate, InputError
+from .._matrices import Array, nearest_isometry
 from . import _gates, _preparation
 from ._classical import Bits, Classical
 from ._control_flow import write_control_flow
 from ._errors import ConversionError
 from ._gates import Scope
-from ._matrices import Array, nearest_isometry
 from ._noise import AerError, AerModel, Noise
 from ._program import Program, Replacement, Save, operands
 from ._target import WHOLE_INSTRUCTIONS
@@ -50,7 +50,12 @@ def translate(circuit: QuantumCircuit, noise_model: AerModel | None, may_take_sh
     circuit = noise.with_relaxation(circuit)
     program = Program(circuit.num_qubits, circuit.num_clbits, noise)
     translator = _Translator(program, circuit.global_phase, may_take_shortcuts)
-    translator.block(circuit, range(circuit.num_qubits), range(circuit.num_clbits), Scope(noise.follows_instructions))
+    try:
+        translator.block(
+            circuit, range(circuit.num_qubits), range(circuit.num_clbits), Scope(noise.follows_instructions)
+        )
+    except InputError as error:
+        raise ConversionError(str(error)) from error
     return program
 
 
