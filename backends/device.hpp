@@ -1,12 +1,13 @@
 // The device contract: storage for a state, and the primitives that the engine builds everything else on.
 #pragma once
 
-#include "backends/pass.hpp"
+#include "backends/batch.hpp"
 
 #include <cmath>
 #include <cstdint>
 #include <functional>
 #include <memory>
+#include <optional>
 #include <span>
 #include <string>
 #include <vector>
@@ -71,6 +72,9 @@ public:
     /// Waits for the device.
     virtual void finish() = 0;
 
+    /// The time that calls have spent building kernels on first use, since this was last asked.
+    [[nodiscard]] virtual double take_build_seconds() { return 0; }
+
     /// What this process holds of the state: all of it, unless it is split between ranks.
     [[nodiscard]] virtual const Storage& local_part() const { return *this; }
 };
@@ -92,6 +96,15 @@ public:
     /// The contents are unspecified.
     /// @throws ResourceError if the allocation fails.
     [[nodiscard]] virtual std::unique_ptr<Storage> allocate(Precision precision, int capacity, Poll poll) = 0;
+
+    /// Nothing if it runs no batches.
+    [[nodiscard]] virtual std::optional<BatchShape> batch_shape(Precision /*precision*/) const { return {}; }
+
+    /// Only for a device with a batch_shape().
+    /// @throws ResourceError if the allocation fails.
+    [[nodiscard]] virtual std::unique_ptr<Batch> allocate_batch(Precision /*precision*/, const BatchSize& /*size*/) {
+        return nullptr;
+    }
 
     /// Memory through which amplitudes go to another process: the host's, pinned if that speeds this device's copies.
     /// With `allow_cuda`, a CUDA device gives its own.

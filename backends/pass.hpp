@@ -69,7 +69,11 @@ struct Op {
         flip,     ///< X on the target, where `control` holds.
         dense,    ///< A matrix on the targets, row-major, where `control` holds.
         diagonal, ///< Multiplies by the coefficient that the bits of `inputs` pick, where `control` holds.
-        expectation ///< Only sums, as Storage::expectations does, flipping the targets, with the signs `control.mask`.
+        expectation, ///< Only sums, as Storage::expectations does, flipping the targets; `control.mask` has the signs.
+
+        // Only a Batch runs these. Both act where `control` holds, with each row's matrix number `first_coefficient`.
+        row_matrix, ///< That matrix on the target.
+        row_parity  ///< Multiplies by its first entry, or by its last where the bits of `inputs` have odd parity.
     };
 
     Kind kind = Kind::phase;
@@ -143,6 +147,15 @@ template <typename Places>
 /// entry * (x + iy) = (f0 (x + y) + f1 y) + i (f0 (x + y) + f2 x).
 [[nodiscard]] constexpr std::array<double, 3> gauss_factors(Complex entry) {
     return {entry.real(), -entry.real() - entry.imag(), entry.imag() - entry.real()};
+}
+
+/// Moves a number that a float cannot hold by up to half a float's step, so that for a `uniform` number in (0, 1) it
+/// rounds to the right value on average. A gate that is repeated would otherwise repeat its rounding error.
+[[nodiscard]] inline double dithered(double number, double uniform) {
+    constexpr std::uint64_t exponent_bits = 0x7ffULL << 52;
+    const double step = std::bit_cast<double>(std::bit_cast<std::uint64_t>(number) & exponent_bits) * 0x1p-23;
+    const bool is_held = std::abs(number - static_cast<float>(number)) <= step * 0x1p-24;
+    return is_held ? number : number + (uniform - 0.5) * step;
 }
 
 /// A matrix that is too wide for a pass, and takes a trip through memory of its own.

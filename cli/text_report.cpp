@@ -1,6 +1,7 @@
 // Findings as a person reads them. Warnings go to standard error.
 #include "cli/console.hpp"
 #include "cli/report.hpp"
+#include "cli/sweep_table.hpp"
 #include "cli/terminal.hpp"
 
 #include <kronket/text.hpp>
@@ -72,18 +73,20 @@ void list_outputs(std::span<const OutputCount> outputs) {
 
 class TextReport final : public Report {
 public:
-    explicit TextReport(const Request& request) : request_(request) {}
+    explicit TextReport(const Request& request) : request_(request), table_(request) {}
 
     void run(const Result& result, const RunContext& context) override {
         warn(result.warnings);
-        print(runs_++ > 0 ? "\n" : "");
         const char* shared = result.split == Split::state ? "state" : context.row != nullptr ? "rows" : "shots";
-        line("{}{}, seed {}", place(result.num_qubits, result.device, result.precision, result.method),
-             result.ranks > 1 ? fmt::format(", {} split between {} ranks", shared, result.ranks) : "", result.seed);
+        if (runs_++ == 0) {
+            line("{}{}, seed {}{}", place(result.num_qubits, result.device, result.precision, result.method),
+                 result.ranks > 1 ? fmt::format(", {} split between {} ranks", shared, result.ranks) : "", result.seed,
+                 context.row != nullptr ? " and one more for each row" : "");
+        }
         if (context.row != nullptr) {
-            for (const auto& [name, value] : *context.row) {
-                line("  {} = {}", name, value);
-            }
+            print(runs_ == 1 ? "\n" : "");
+            std::ranges::for_each(table_.add(*context.row, result), [](const std::string& text) { line("{}", text); });
+            return;
         }
         if (result.fidelity) {
             line("estimated fidelity {:.6g}", *result.fidelity);
@@ -215,12 +218,9 @@ private:
             heading("expectations");
         }
         for (std::size_t i = 0; i < result.expectations.size(); ++i) {
-            const std::string& typed = request_.observables[i];
-            const std::size_t shown = std::min<std::size_t>(typed.find('\n'), 60);
             const auto error =
                 result.standard_errors.empty() ? "" : fmt::format(" ± {:.2g}", result.standard_errors[i]);
-            line("  <{}{}> = {:.12g}{}", typed.substr(0, shown), typed.size() > shown ? "..." : "",
-                 result.expectations[i], error);
+            line("  {} = {:.12g}{}", label_of_expectation(request_.observables[i]), result.expectations[i], error);
             for (const auto& [name, slope] : result.gradients.empty() ? Bindings() : result.gradients[i]) {
                 line("    d/d {} = {:.10g}", name, slope);
             }
@@ -228,6 +228,7 @@ private:
     }
 
     const Request& request_;
+    SweepTable table_;
     std::set<std::string> warned_;
     std::size_t runs_ = 0;
 };

@@ -9,6 +9,7 @@ execute_process(COMMAND ${Python_EXECUTABLE} -m nanobind --cmake_dir
 find_package(nanobind CONFIG REQUIRED)
 
 nanobind_add_module(kronket-python NB_SUPPRESS_WARNINGS
+    bindings/evaluation.cpp
     bindings/circuit.cpp bindings/control.cpp
     bindings/conversions.cpp bindings/gates.cpp bindings/module.cpp bindings/pictures.cpp
     bindings/results.cpp bindings/simulator.cpp bindings/sources.cpp bindings/state.cpp bindings/warnings.cpp)

@@ -3,9 +3,11 @@ configure_file(include/kronket/version.hpp.in ${PROJECT_BINARY_DIR}/include/kron
 target_include_directories(kronket PUBLIC $<BUILD_INTERFACE:${PROJECT_BINARY_DIR}/include>)
 
 target_sources(kronket PRIVATE
-    basis_index.cpp outcomes.cpp simulator.cpp state.cpp trace.cpp
+    basis_index.cpp evaluation.cpp outcomes.cpp simulator.cpp state.cpp trace.cpp
     analysis/distributions.cpp analysis/gpu_contractions.cpp analysis/host_contractions.cpp analysis/shots.cpp
     analysis/state_analysis.cpp analysis/transfer.cpp analysis/vectors.cpp
+    batch/batch_planner.cpp batch/noisy_circuit.cpp batch/pieces.cpp batch/table_cache.cpp batch/table_run.cpp
+    batch/traced_circuit.cpp batch/trajectories.cpp
     choice/choice.cpp choice/device_pool.cpp choice/gpu_choice.cpp choice/light_cone.cpp choice/method_chooser.cpp
     choice/methods.cpp choice/neighbourhood.cpp choice/workload.cpp
     density/density_engine.cpp
@@ -19,6 +21,7 @@ target_sources(kronket PRIVATE
     plots/curves.cpp plots/figure.cpp plots/histogram.cpp
     ranks/group.cpp ranks/ranks.cpp
     reference/reference_density.cpp reference/reference_engine.cpp
+    run/batch_run.cpp run/batch_sweep.cpp
     run/collector.cpp run/cone_run.cpp run/fingerprint.cpp run/frame_run.cpp run/noise_plan.cpp run/path.cpp
     run/readout.cpp run/run.cpp run/sharing.cpp run/sweep.cpp run/walk.cpp
     sparse/amplitude_table.cpp sparse/sparse_engine.cpp sparse/sparse_readers.cpp

@@ -3,6 +3,7 @@
 
 #include "backends/support/memory.hpp"
 #include "sim/access.hpp"
+#include "sim/batch/table_cache.hpp"
 #include "sim/engine/actions.hpp"
 #include "sim/engine/amplitudes.hpp"
 #include "sim/files/state_file.hpp"
@@ -25,7 +26,8 @@ sim::PlacedEngine start_for_loading(sim::DevicePool& pool, int num_qubits) {
 } // namespace
 
 Simulator::Simulator(const SimulatorOptions& options)
-    : devices_(std::make_shared<sim::DevicePool>(options, sim::Tuning())) {}
+    : devices_(std::make_shared<sim::DevicePool>(options, sim::Tuning())),
+      tables_(std::make_shared<sim::TableCache>()) {}
 
 Simulator Access::tuned_simulator(const SimulatorOptions& options, const Tuning& tuning) {
     Simulator simulator;

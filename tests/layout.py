@@ -13,6 +13,7 @@ LAYERS = """
     sim/analysis/ sim/plots/ sim/validation/
     sim/
     sim/run/
+    sim/batch/
     sim/gradient/ sim/files/
     sim/choice/
     sim/density/ sim/reference/ sim/stabilizer/ sim/sparse/ sim/mps/
@@ -35,6 +36,7 @@ LAYERS = """
     backends/gpu/
     backends/compute/
     backends/device.
+    backends/batch.
     backends/pass.
     backends/support/
     backends/include/

@@ -1,5 +1,6 @@
 #include "backends/cpu/device.hpp"
 
+#include "backends/cpu/batch.hpp"
 #include "backends/cpu/pages.hpp"
 #include "backends/cpu/storage.hpp"
 #include "backends/support/memory.hpp"
@@ -45,7 +46,7 @@ public:
 
     [[nodiscard]] Shape shape(Precision precision, int width) const override {
         const int amplitude = lowest_bit(amplitude_bytes(precision));
-        const int lanes = precision == Precision::single ? set_.single.lane_qubits : set_.double_.lane_qubits;
+        const int lanes = lane_qubits(precision);
         // The strides of a tile's buffer are tabulated up to this size.
         const int most = lanes + 16;
         return with_overrides(
@@ -65,12 +66,32 @@ public:
                                               : make_storage(set_.double_, piece_qubits, capacity, std::move(workers));
     }
 
+    // A vector of rows stays in the cache from its first gate to its last, so all its qubits are one tile and one
+    // stage.
+    [[nodiscard]] std::optional<BatchShape> batch_shape(Precision precision) const override {
+        constexpr int widest = 13;
+        constexpr int all = widest + 2;
+        return BatchShape{
+            .shape = {.tile_qubits = all, .stage_qubits = all, .min_width = 2, .dense_qubits = widest_row_op},
+            .widest = widest,
+            .piece_bytes = bit(tile_bytes - 1),
+            .row_multiple = bit(lane_qubits(precision))};
+    }
+
+    [[nodiscard]] std::unique_ptr<Batch> allocate_batch(Precision precision, const BatchSize& size) override {
+        return precision == Precision::single ? make_batch(set_.single, size) : make_batch(set_.double_, size);
+    }
+
     [[nodiscard]] std::shared_ptr<std::byte> allocate_parcels(std::size_t bytes, bool /*allow_cuda*/) override {
         const auto pages = std::make_shared<Pages>(bytes);
         return {pages, static_cast<std::byte*>(pages->data())};
     }
 
 private:
+    [[nodiscard]] int lane_qubits(Precision precision) const {
+        return precision == Precision::single ? set_.single.lane_qubits : set_.double_.lane_qubits;
+    }
+
     DeviceOptions options_;
     int threads_;
     InstructionSet set_;

@@ -1,11 +1,15 @@
 // The CPU's vector kernels, compiled once for each instruction set.
 #pragma once
 
+#include "backends/batch.hpp"
 #include "backends/cpu/program.hpp"
 
 #include <string>
 
 namespace kronket::backends::cpu {
+
+/// The most targets that an op of a batch may have.
+inline constexpr int widest_row_op = 6;
 
 /// The kernels for one instruction set and precision.
 /// Each call is one thread's share of the work. A `first` index is a multiple of the lane count.
@@ -30,6 +34,15 @@ struct Kernels {
     /// No target is a lane. `scratch` has room for those vectors.
     void (*multiply)(Real* base, std::span<const std::uint64_t> offsets, const Real* matrix, Condition lanes,
                      Real* scratch) = nullptr;
+
+    // In a batch, each lane is a row. A complex number is a vector of real parts, and then one of imaginary parts.
+
+    /// Makes a vector of rows' matrices from the `rows` of a table that are left, which may be fewer or more.
+    void (*make_row_matrices)(const RowRecipe& recipe, const double* table, std::size_t columns, std::size_t rows,
+                              Real* matrices) = nullptr;
+
+    /// Runs a pass that moves no qubit on a vector of rows. Each expectation op writes the next vector of `sums`.
+    void (*run_rows)(const Pass& pass, Real* state, const Real* matrices, Real* sums) = nullptr;
 
     static constexpr Mask max_expectation_run = 1024;
 };

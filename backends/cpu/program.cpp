@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <numeric>
+#include <stdexcept>
 #include <utility>
 
 namespace kronket::backends::cpu {
@@ -175,6 +176,9 @@ private:
         case Op::Kind::expectation:
             add_expectation(op, control);
             break;
+        case Op::Kind::row_matrix:
+        case Op::Kind::row_parity:
+            throw std::logic_error("only a batch has rows");
         }
     }
 

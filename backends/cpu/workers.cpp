@@ -5,10 +5,6 @@
 
 #include <algorithm>
 
-#ifdef __SSE2__
-#include <xmmintrin.h>
-#endif
-
 namespace kronket::backends::cpu {
 namespace {
 
@@ -16,20 +12,6 @@ namespace {
 constexpr std::uint64_t serial_size = 1 << 16; ///< Up to this, the calling thread does it all.
 constexpr std::uint64_t share_size = 1 << 18;  ///< What a thread takes at a time.
 constexpr std::uint64_t batch_size = 1U << 31; ///< What a thread does between polls.
-
-/// A guard that flushes subnormal results to zero, since some processors are a hundred times slower on them.
-class FlushToZero {
-#ifdef __SSE2__
-public:
-    FlushToZero() { _mm_setcsr(saved_ | _MM_FLUSH_ZERO_ON); }
-    ~FlushToZero() { _mm_setcsr(saved_); }
-    FlushToZero(const FlushToZero&) = delete;
-    FlushToZero& operator=(const FlushToZero&) = delete;
-
-private:
-    unsigned saved_ = _mm_getcsr();
-#endif
-};
 
 } // namespace
 

@@ -5,7 +5,25 @@
 
 #include <functional>
 
+#ifdef __SSE2__
+#include <xmmintrin.h>
+#endif
+
 namespace kronket::backends::cpu {
+
+/// A guard that flushes subnormal results to zero, since some processors are a hundred times slower on them.
+class FlushToZero {
+#ifdef __SSE2__
+public:
+    FlushToZero() { _mm_setcsr(saved_ | _MM_FLUSH_ZERO_ON); }
+    ~FlushToZero() { _mm_setcsr(saved_); }
+    FlushToZero(const FlushToZero&) = delete;
+    FlushToZero& operator=(const FlushToZero&) = delete;
+
+private:
+    unsigned saved_ = _mm_getcsr();
+#endif
+};
 
 /// The threads that share one state's jobs.
 class Workers {

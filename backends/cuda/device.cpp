@@ -48,16 +48,15 @@ public:
     }
 
     [[nodiscard]] std::unique_ptr<Storage> allocate(Precision precision, int capacity, Poll poll) override {
-        const CurrentDevice current(info_.index);
-        Kernels kernels = kernels_for(precision);
-        for (const void* pass : kernels.passes) {
-            check(cudaFuncSetAttribute(pass, cudaFuncAttributeMaxDynamicSharedMemorySize, int(shared_bytes_)),
-                  "load the pass kernel");
-        }
-        const gpu::Geometry geometry{kernels.register_qubits, shape(precision, capacity).streaming_qubits,
-                                     primitive_threads, true, has_tensor_cores(precision)};
-        return gpu::make_storage(make_driver(info_.index, std::move(kernels), amplitude_bytes(precision) << capacity),
-                                 precision, geometry, std::move(poll));
+        return gpu::make_storage(driver(precision, capacity), precision, geometry(precision), std::move(poll));
+    }
+
+    [[nodiscard]] std::optional<BatchShape> batch_shape(Precision precision) const override {
+        return gpu::batch_shape_for(shape(precision, gpu::widest_batch));
+    }
+
+    [[nodiscard]] std::unique_ptr<Batch> allocate_batch(Precision precision, const BatchSize& size) override {
+        return gpu::make_batch(driver(precision, gpu::batch_capacity(size)), precision, geometry(precision), size);
     }
 
     [[nodiscard]] std::shared_ptr<std::byte> allocate_parcels(std::size_t bytes, bool allow_cuda) override {
@@ -70,6 +69,22 @@ public:
     }
 
 private:
+    [[nodiscard]] std::unique_ptr<gpu::Driver> driver(Precision precision, int capacity) const {
+        const CurrentDevice current(info_.index);
+        Kernels kernels = kernels_for(precision);
+        for (const void* pass : kernels.passes) {
+            check(cudaFuncSetAttribute(pass, cudaFuncAttributeMaxDynamicSharedMemorySize, int(shared_bytes_)),
+                  "load the pass kernel");
+        }
+        return make_driver(info_.index, std::move(kernels), amplitude_bytes(precision) << capacity);
+    }
+
+    [[nodiscard]] gpu::Geometry geometry(Precision precision) const {
+        const Shape any = shape(precision, 0);
+        return {kernels_for(precision).register_qubits, any.streaming_qubits, primitive_threads, true,
+                has_tensor_cores(precision)};
+    }
+
     [[nodiscard]] bool has_tensor_cores(Precision precision) const {
         return tensor_cores_ && precision == Precision::double_;
     }

@@ -57,6 +57,7 @@ using wide2 = double2;
 #include "backends/gpu/common.cl"
 #include "backends/gpu/pass_kernel.cl"
 #include "backends/gpu/primitive_kernels.cl"
+#include "backends/gpu/batch_kernels.cl"
 // clang-format on
 
 // Two blocks share a multiprocessor, so that one computes while the other waits for memory.
@@ -73,7 +74,7 @@ Kernels kernels() {
     return {REGISTER_QUBITS,
             thread_qubits,
             {ADDRESS(pass<PLAIN_KERNEL>) ADDRESS(pass<DENSE_KERNEL>) ADDRESS(pass<WIDE_KERNEL>)
-                 ADDRESS(pass<EXPECTATION_KERNEL>) ADDRESS(pass<PRODUCT_KERNEL>)},
+                 ADDRESS(pass<EXPECTATION_KERNEL>) ADDRESS(pass<BATCH_KERNEL>) ADDRESS(pass<PRODUCT_KERNEL>)},
             {KRONKET_PRIMITIVE_KERNELS(ADDRESS)}};
 }
 

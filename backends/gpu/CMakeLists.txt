@@ -1,1 +1,1 @@
-target_sources(kronket PRIVATE pass_encoder.cpp placement.cpp shape.cpp storage.cpp)
+target_sources(kronket PRIVATE batch.cpp pass_encoder.cpp placement.cpp shape.cpp storage.cpp)

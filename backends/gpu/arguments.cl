@@ -15,7 +15,7 @@ enum {
 
 // The variants of the pass kernel. Each does all that those before it do, but less quickly; the last does only
 // products.
-enum { PLAIN_KERNEL, DENSE_KERNEL, WIDE_KERNEL, EXPECTATION_KERNEL, PRODUCT_KERNEL };
+enum { PLAIN_KERNEL, DENSE_KERNEL, WIDE_KERNEL, EXPECTATION_KERNEL, BATCH_KERNEL, PRODUCT_KERNEL };
 
 // An instruction's code is one of these, plus its register qubit, or plus 5 * first + second for two.
 enum {
@@ -32,7 +32,9 @@ enum {
     PRODUCT = 100,        // Only as the first of a stage, since it is a part of the exchange.
     TENSOR_PRODUCT = 101, // Likewise, plus the number of targets in registers.
     DIAGONAL = 104,       // Plus the mask of the register qubits that pick an entry.
-    EXPECTATION = 136     // Plus twice the flipped register qubits' mask, plus 1 for the imaginary part.
+    EXPECTATION = 136,    // Plus twice the flipped register qubits' mask, plus 1 for the imaginary part.
+    ROW_MATRIX = 200,
+    ROW_PARITY = 205 // Plus the mask of the register qubits that count.
 };
 
 // A thread's number in the whole launch holds every qubit that is not in its registers, so conditions test that.
@@ -41,8 +43,8 @@ typedef struct {
     u32 registers; // Bit i: it acts on the thread's amplitude i.
     u32 mask;
     u32 value;
-    u32 first; // Of its terms, coefficients or table; or which of its stage's sums it gives.
-    u32 end;   // Of its terms; a diagonal's inputs in the thread's number; a product's targets at the top of that.
+    u32 first; // Of its terms, coefficients or table; which of its stage's sums it gives; or which of a row's matrices.
+    u32 end;   // Of its terms; its inputs in the thread's number; or a product's targets at the top of that.
     real factor_real;
     real factor_imag;
     real tangent;
@@ -72,7 +74,19 @@ typedef struct {
     u64 registers[MAX_REGISTER_QUBITS];
 } IndexBits;
 
+// The rows of a batch that a launch works on. Its memory holds their states, then their matrices, then their sums.
+// A lone state is one row.
 typedef struct {
+    u64 first;
+    u64 count;
+    u64 matrices; // Where they start, counted in amplitudes, as the next is.
+    u64 sums;
+    u32 matrices_per_row;
+    u32 qubits; // That each row has room for.
+} LaunchRows;
+
+typedef struct {
+    LaunchRows rows;
     u64 outside; // The index bits that tell tiles apart.
     u64 filled;  // Amplitudes from this index on count as zero.
     IndexBits load;
@@ -99,6 +113,8 @@ typedef struct {
     u32 count;
     u32 qubits;
     u32 positions[64];
+    LaunchRows rows;
+    u64 lists[2]; // More byte offsets into the scratch buffer.
     real factor_real;
     real factor_imag;
 } PrimitiveLaunch;

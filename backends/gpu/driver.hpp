@@ -46,6 +46,9 @@ public:
 
     virtual void copy_from(const Driver& source, std::uint64_t bytes) = 0;
     virtual void finish() = 0;
+
+    /// As that of Storage.
+    [[nodiscard]] virtual double take_build_seconds() { return 0; }
 };
 
 /// Kept free for scratch buffers and the driver's own needs.
@@ -58,5 +61,18 @@ inline constexpr std::uint64_t reserved_bytes = std::uint64_t{128} << 20;
 /// The device contract on top of `driver`.
 [[nodiscard]] std::unique_ptr<Storage> make_storage(std::unique_ptr<Driver> driver, Precision precision,
                                                     const Geometry& geometry, Poll poll);
+
+/// Past this width, a pass over one state alone keeps a GPU busy.
+inline constexpr int widest_batch = 22;
+
+/// For a device that has this shape at that width.
+[[nodiscard]] BatchShape batch_shape_for(Shape shape);
+
+/// The capacity in qubits that the driver of such a batch must have.
+[[nodiscard]] int batch_capacity(const BatchSize& size);
+
+/// The batch contract on top of `driver`, on a device with double precision.
+[[nodiscard]] std::unique_ptr<Batch> make_batch(std::unique_ptr<Driver> driver, Precision precision,
+                                                const Geometry& geometry, const BatchSize& size);
 
 } // namespace kronket::backends::gpu

@@ -25,12 +25,17 @@ class PassEncoder {
     using Instruction = typename A::Instruction;
 
 public:
-    PassEncoder(const Pass& pass, const Geometry& geometry, const PassLauncher& launcher)
-        : pass_(pass), geometry_(geometry), launcher_(launcher) {
+    PassEncoder(const Pass& pass, const Geometry& geometry, const PassLauncher& launcher,
+                const typename A::LaunchRows* rows)
+        : pass_(pass), geometry_(geometry), launcher_(launcher), is_batch_(rows != nullptr) {
         if (pass.width - geometry.register_qubits > 32) {
             throw ResourceError("the state is wider than this device's kernels can number their threads for");
         }
         std::iota(unmoved_.begin(), unmoved_.end(), 0);
+        launch_.rows.count = 1;
+        if (is_batch_) {
+            launch_.rows = *rows;
+        }
         launch_.outside = low_bits(pass.width) & ~pass.tile;
         launch_.filled = bit(pass.filled_width);
         launch_.thread_qubits = count_bits(pass.tile) - geometry.register_qubits;
@@ -130,12 +135,14 @@ private:
         }
         describe(launch_.store, destination);
         current_stage().end = instruction_count_;
-        if (sum_count_ > 0 || launch_.only_reads != 0) {
+        if (is_batch_) {
+            kernel_ = A::BATCH_KERNEL;
+        } else if (sum_count_ > 0 || launch_.only_reads != 0) {
             kernel_ = A::EXPECTATION_KERNEL;
         } else if (product_count_ > 0 && product_count_ == instruction_count_) {
             kernel_ = A::PRODUCT_KERNEL;
         }
-        launcher_(&launch_, {.groups = bit(count_bits(launch_.outside)),
+        launcher_(&launch_, {.groups = groups(),
                              .threads = 1 << launch_.thread_qubits,
                              .shared_bytes = 2 * sizeof(Real) << count_bits(pass_.tile),
                              .kernel = std::exchange(kernel_, A::PLAIN_KERNEL),
@@ -147,7 +154,7 @@ private:
     }
 
     void encode(const Op& op) {
-        const Complex* coefficients = pass_.coefficients.data() + op.first_coefficient;
+        const auto coefficients = [&] { return &pass_.coefficients[op.first_coefficient]; };
         const SplitTerm control = split({op.control});
         const int target = op.targets != 0 ? place_of_[lowest_bit(op.targets)] : 0;
         switch (op.kind) {
@@ -156,13 +163,14 @@ private:
             add_phases({});
             break;
         case Op::Kind::parity: {
-            Instruction& parity = add(A::PARITY, {.registers = {}, .thread = control.thread, .factor = *coefficients});
+            Instruction& parity =
+                add(A::PARITY, {.registers = {}, .thread = control.thread, .factor = *coefficients()});
             parity.registers = registers_where(
                 [&](Mask index) { return odd_parity(index & control.registers.mask) != odd_parity(op.control.value); });
             break;
         }
         case Op::Kind::rotate:
-            add_rotation(op, target, coefficients->real());
+            add_rotation(op, target, coefficients()->real());
             break;
         case Op::Kind::flip:
             add(control.registers.value == 0 ? A::FLIP + target
@@ -171,23 +179,33 @@ private:
             break;
         case Op::Kind::dense:
             if (count_bits(op.targets) == 1) {
-                add_matrix1(target, control, coefficients);
+                add_matrix1(target, control, coefficients());
             } else {
-                add_matrix2(target, place_of_[lowest_bit(deposit(2, op.targets))], control, coefficients);
+                add_matrix2(target, place_of_[lowest_bit(deposit(2, op.targets))], control, coefficients());
             }
             break;
         case Op::Kind::diagonal:
-            add_diagonal(op, coefficients);
+            add_diagonal(op, coefficients());
             break;
         case Op::Kind::expectation:
             add_expectation(op, control);
             break;
+        case Op::Kind::row_matrix:
+            add(A::ROW_MATRIX + target, control).first = op.first_coefficient;
+            break;
+        case Op::Kind::row_parity: {
+            const SplitTerm inputs = split({{op.inputs, 0}});
+            Instruction& parity = add(A::ROW_PARITY + static_cast<u32>(inputs.registers.mask), control);
+            parity.first = op.first_coefficient;
+            parity.end = static_cast<u32>(inputs.thread.mask);
+            break;
+        }
         }
     }
 
     void add_expectation(const Op& op, const SplitTerm& signs) {
         // The partial sums of a launch take at most 16 MiB, or about a hundredth of the state.
-        const u32 most = std::max<Mask>(32, bit(20) >> count_bits(launch_.outside));
+        const u32 most = std::max<Mask>(32, bit(20) / groups());
         const bool stage_is_full = current_stage().sum_count == 2U << geometry_.register_qubits;
         if (sum_count_ == most || (stage_is_full && launch_.stage_count + 2 > A::MAX_STAGES)) {
             start_another_launch();
@@ -358,6 +376,8 @@ private:
 
     [[nodiscard]] typename A::LaunchStage& current_stage() { return launch_.stages[launch_.stage_count - 1]; }
 
+    [[nodiscard]] std::uint64_t groups() const { return launch_.rows.count << count_bits(launch_.outside); }
+
     [[nodiscard]] bool is_full(std::size_t terms, std::size_t coefficients) const {
         constexpr std::size_t max_table_entries = 1 << 20;
         return instruction_count_ == A::MAX_INSTRUCTIONS || term_count_ + terms > A::MAX_TERMS ||
@@ -404,6 +424,7 @@ private:
     const Pass& pass_;
     const Geometry& geometry_;
     const PassLauncher& launcher_;
+    bool is_batch_;
     std::array<int, 64> unmoved_{};
     std::optional<Placement> placement_;
     std::array<int, 64> place_of_{}; ///< Each qubit's bit of the register's number, or else of the thread's.
@@ -422,11 +443,14 @@ private:
 } // namespace
 
 template <typename Real>
-void launch_pass(const Pass& pass, const Geometry& geometry, const PassLauncher& launcher) {
-    PassEncoder<Real>(pass, geometry, launcher).run();
+void launch_pass(const Pass& pass, const Geometry& geometry, const PassLauncher& launcher,
+                 const typename Arguments<Real>::LaunchRows* rows) {
+    PassEncoder<Real>(pass, geometry, launcher, rows).run();
 }
 
-template void launch_pass<float>(const Pass&, const Geometry&, const PassLauncher&);
-template void launch_pass<double>(const Pass&, const Geometry&, const PassLauncher&);
+template void launch_pass<float>(const Pass&, const Geometry&, const PassLauncher&,
+                                 const Arguments<float>::LaunchRows*);
+template void launch_pass<double>(const Pass&, const Geometry&, const PassLauncher&,
+                                  const Arguments<double>::LaunchRows*);
 
 } // namespace kronket::backends::gpu

@@ -39,11 +39,8 @@ INLINE void flip_pairs(amplitude* a, const int target, const int ones, u32 chose
     }
 }
 
-INLINE void apply_matrix1(amplitude* a, const int target, u32 chosen, CONSTANT const real* m) {
-    const amplitude m00 = make_amplitude(m[0], m[1]);
-    const amplitude m01 = make_amplitude(m[2], m[3]);
-    const amplitude m10 = make_amplitude(m[4], m[5]);
-    const amplitude m11 = make_amplitude(m[6], m[7]);
+INLINE void apply_matrix1(amplitude* a, const int target, u32 chosen, amplitude m00, amplitude m01, amplitude m10,
+                          amplitude m11) {
     EACH_AMPLITUDE(i) {
         if (!HAS(i, target) && HAS(chosen, i)) {
             const amplitude zero = a[i];
@@ -149,6 +146,7 @@ INLINE void run_instruction(amplitude* a, u32 thread, CONSTANT const PassLaunch*
     const u32 all = ~0u;
 #define FACTOR factor_for(thread, instruction, launch->terms)
 #define MATRIX (launch->coefficients + instruction->first)
+#define ENTRY(j) make_amplitude(MATRIX[2 * (j)], MATRIX[2 * (j) + 1])
     switch (instruction->code) {
         EACH_QUBIT(ROTATE, rotate_pairs(a, q, false, a[0], instruction->tangent))
         EACH_QUBIT(TWIST_AND_ROTATE, rotate_pairs(a, q, true, FACTOR, instruction->tangent))
@@ -157,7 +155,7 @@ INLINE void run_instruction(amplitude* a, u32 thread, CONSTANT const PassLaunch*
         EACH_QUBIT(FLIP, flip_pairs(a, q, 0, CHOSEN))
         EACH_RISING_PAIR(CONTROLLED_FLIP, flip_pairs(a, q, 1 << r, CHOSEN))
         EACH_FALLING_PAIR(CONTROLLED_FLIP, flip_pairs(a, q, 1 << r, CHOSEN))
-        EACH_QUBIT(MATRIX1, if (kind >= DENSE_KERNEL) { apply_matrix1(a, q, CHOSEN, MATRIX); })
+        EACH_QUBIT(MATRIX1, if (kind >= DENSE_KERNEL) { apply_matrix1(a, q, CHOSEN, ENTRY(0), ENTRY(1), ENTRY(2), ENTRY(3)); })
         EACH_RISING_PAIR(MATRIX2, if (kind >= DENSE_KERNEL) { apply_matrix2(a, q, r, kind >= WIDE_KERNEL ? CHOSEN : all, MATRIX); })
     case PHASE:
     case PARITY:
@@ -166,6 +164,22 @@ INLINE void run_instruction(amplitude* a, u32 thread, CONSTANT const PassLaunch*
         break;
     default:
         UNREACHABLE;
+    }
+}
+
+INLINE void run_row_instruction(amplitude* a, u32 thread, CONSTANT const Instruction* instruction, GLOBAL const amplitude* m) {
+    switch (instruction->code) {
+        EACH_QUBIT(ROW_MATRIX, apply_matrix1(a, q, CHOSEN, m[0], m[1], m[2], m[3]))
+    default: {
+        const u32 with_qubit[MAX_REGISTER_QUBITS] = {0xaaaaaaaa, 0xcccccccc, 0xf0f0f0f0, 0xff00ff00, 0xffff0000};
+        u32 odd = 0 - (u32)(COUNT_BITS(thread & instruction->end) & 1);
+#pragma unroll
+        for (int qubit = 0; qubit < REGISTER_QUBITS; ++qubit) {
+            odd ^= HAS(instruction->code - ROW_PARITY, qubit) ? with_qubit[qubit] : 0;
+        }
+        apply_phase(a, 0, CHOSEN & ~odd, m[0]);
+        apply_phase(a, 0, CHOSEN & odd, m[3]);
+    }
     }
 }
 
@@ -319,7 +333,9 @@ INLINE void exchange(amplitude* a, u32 thread, LOCAL char* shared, CONSTANT cons
 // Each expectation writes a row of `sums`, with an entry for each work-group.
 INLINE void run_pass(STATE_PARAMETERS, CONSTANT const PassLaunch* launch, LOCAL char* shared, GLOBAL wide2* sums,
                      GLOBAL const amplitude* tables, const int kind) {
-    const bool has_expectations = kind == EXPECTATION_KERNEL;
+    const bool has_expectations = kind == EXPECTATION_KERNEL || kind == BATCH_KERNEL;
+    const u64 row = kind == BATCH_KERNEL ? launch->rows.first + (GROUP_ID >> COUNT_BITS(launch->outside)) : 0;
+    const u64 row_start = row << launch->rows.qubits;
     const u64 tile = deposit(GROUP_ID, launch->outside);
     const u32 thread = GROUP_ID << launch->thread_qubits | LOCAL_ID;
     amplitude a[AMPLITUDES];
@@ -329,7 +345,7 @@ INLINE void run_pass(STATE_PARAMETERS, CONSTANT const PassLaunch* launch, LOCAL 
         const u64 index = source + register_index(i, &launch->load);
         a[i] = make_amplitude(0, 0);
         if (index < launch->filled) {
-            a[i] = AT(index);
+            a[i] = AT(row_start + index);
         }
     }
     u32 next = 0;
@@ -339,7 +355,10 @@ INLINE void run_pass(STATE_PARAMETERS, CONSTANT const PassLaunch* launch, LOCAL 
         }
         for (const u32 end = launch->stages[stage].end; kind != PRODUCT_KERNEL && next != end; ++next) {
             CONSTANT const Instruction* const instruction = &launch->instructions[next];
-            if (has_expectations && instruction->code >= EXPECTATION) {
+            if (kind == BATCH_KERNEL && instruction->code >= ROW_MATRIX) {
+                const u64 matrix = row * launch->rows.matrices_per_row + instruction->first;
+                run_row_instruction(a, thread, instruction, &AT(launch->rows.matrices + 4 * matrix));
+            } else if (has_expectations && instruction->code >= EXPECTATION) {
                 expectation_of_registers(a, thread, instruction, (LOCAL real*)shared);
             } else if (kind >= WIDE_KERNEL && instruction->code >= DIAGONAL) {
                 apply_diagonal(a, thread, instruction->end, instruction->code - DIAGONAL, CHOSEN,
@@ -349,7 +368,7 @@ INLINE void run_pass(STATE_PARAMETERS, CONSTANT const PassLaunch* launch, LOCAL 
             }
         }
         if (has_expectations) {
-            const u64 groups = (u64)1 << COUNT_BITS(launch->outside);
+            const u64 groups = launch->rows.count << COUNT_BITS(launch->outside);
             add_up_rows((LOCAL real*)shared, launch->stages[stage].sum_count, sums + GROUP_ID, groups);
             sums += launch->stages[stage].sum_count * groups;
         }
@@ -366,7 +385,7 @@ INLINE void run_pass(STATE_PARAMETERS, CONSTANT const PassLaunch* launch, LOCAL 
     if (has_expectations && launch->only_reads != 0) {
         return;
     }
-    const u64 destination = thread_index(tile, &launch->store);
+    const u64 destination = row_start + thread_index(tile, &launch->store);
     EACH_AMPLITUDE(i) {
         AT(destination + register_index(i, &launch->store)) = a[i];
     }

@@ -1,9 +1,12 @@
-// The names of the kernels in primitive_kernels.cl, in the one order that every table of them uses.
+// The names of the kernels in primitive_kernels.cl and batch_kernels.cl, in the one order that every table of them
+// uses.
 #pragma once
 
 #define KRONKET_PRIMITIVE_KERNELS(X)                                                                                   \
     X(gather)                                                                                                          \
-    X(put) X(pack) X(unpack) X(reorder) X(weigh) X(expectation) X(fold) X(locate) X(wide_matrix)
+    X(put)                                                                                                             \
+    X(pack) X(unpack) X(reorder) X(weigh) X(expectation) X(fold) X(locate) X(wide_matrix) X(start_rows) X(patch_rows)  \
+        X(fork_rows) X(keep_sums) X(combine_sums)
 
 namespace kronket::backends::gpu {
 

@@ -24,4 +24,10 @@ Shape shape_for(Precision precision, int width, int register_qubits, int thread_
                           options, largest);
 }
 
+BatchShape batch_shape_for(Shape shape) {
+    shape.lead_qubits = -4; // Many rows repay a longer search.
+    // With several streams, one piece's table and results travel while another runs.
+    return {.shape = shape, .widest = widest_batch, .piece_bytes = bit(27), .streams = 4};
+}
+
 } // namespace kronket::backends::gpu

@@ -176,6 +176,8 @@ public:
         queued_work_ = 0;
     }
 
+    double take_build_seconds() override { return driver_->take_build_seconds(); }
+
 private:
     /// Lets the host run ahead of the device by only a fraction of a second, so that a request to stop is soon heard.
     /// `work` is roughly in multiply-adds; how many the device does in that time is learnt as it runs.

@@ -26,11 +26,19 @@ public:
     }
 
     [[nodiscard]] std::unique_ptr<Storage> allocate(Precision precision, int capacity, Poll poll) override {
-        const StatePrograms built = programs(precision, capacity);
-        const gpu::Geometry geometry{register_qubits(precision), shape(precision, capacity).streaming_qubits,
-                                     built.primitive_threads, info().has_double};
-        return gpu::make_storage(make_driver(runtime_, built, precision, capacity, segment_qubits(precision, capacity)),
-                                 precision, geometry, std::move(poll));
+        return gpu::make_storage(driver(precision, capacity), precision, geometry(precision, capacity),
+                                 std::move(poll));
+    }
+
+    // A row's numbers are made in double precision, whatever that of its state.
+    [[nodiscard]] std::optional<BatchShape> batch_shape(Precision precision) const override {
+        return info().has_double ? std::optional(gpu::batch_shape_for(shape(precision, gpu::widest_batch)))
+                                 : std::nullopt;
+    }
+
+    [[nodiscard]] std::unique_ptr<Batch> allocate_batch(Precision precision, const BatchSize& size) override {
+        const int capacity = gpu::batch_capacity(size);
+        return gpu::make_batch(driver(precision, capacity), precision, geometry(precision, capacity), size);
     }
 
     // OpenCL cannot ask for pinned memory, but drivers pin a buffer that they allocate on the host.
@@ -49,6 +57,16 @@ public:
     }
 
 private:
+    [[nodiscard]] std::unique_ptr<gpu::Driver> driver(Precision precision, int capacity) const {
+        return make_driver(runtime_, programs(precision, capacity), precision, capacity,
+                           segment_qubits(precision, capacity));
+    }
+
+    [[nodiscard]] gpu::Geometry geometry(Precision precision, int capacity) const {
+        return {register_qubits(precision), shape(precision, capacity).streaming_qubits,
+                programs(precision, capacity).primitive_threads, info().has_double};
+    }
+
     /// A GPU has the registers for 256 bytes of amplitudes a thread. A CPU has not, and compiles less code sooner.
     [[nodiscard]] int register_qubits(Precision precision) const {
         return info().is_gpu ? lowest_bit(256 / amplitude_bytes(precision)) : 3;

@@ -1,21 +1,24 @@
 #include "backends/opencl/driver.hpp"
 
 #include <embedded/arguments.cl.hpp>
+#include <embedded/batch_kernels.cl.hpp>
 #include <embedded/common.cl.hpp>
 #include <embedded/dialect.cl.hpp>
 #include <embedded/pass_entry.cl.hpp>
 #include <embedded/pass_kernel.cl.hpp>
 #include <embedded/primitive_kernels.cl.hpp>
 
+#include <kronket/stopwatch.hpp>
+
 #include <algorithm>
 #include <fmt/format.h>
+#include <utility>
 
 namespace kronket::backends::opencl {
 namespace {
 
 #define KRONKET_NAME(name) #name,
 constexpr std::array primitive_names = {KRONKET_PRIMITIVE_KERNELS(KRONKET_NAME)};
-constexpr std::array pass_names = {"pass", "dense_pass", "wide_pass", "expectation_pass", "product_pass"};
 
 /// Every kernel starts with the segments and their size.
 constexpr cl_uint state_arguments = (1 << max_segment_qubits) + 1;
@@ -28,28 +31,23 @@ std::size_t group_limit(const Runtime& runtime, const cl::Program& program, std:
     return std::bit_floor(limit);
 }
 
+cl::Program pass_program(Runtime& runtime, const std::string& options, int kind) {
+    using namespace embedded;
+    return runtime.program({dialect_cl, arguments_cl, common_cl, pass_kernel_cl, pass_entry_cl},
+                           fmt::format("{} -DPASS_KIND={}", options, kind));
+}
+
 class OpenClDriver final : public gpu::Driver {
 public:
     OpenClDriver(Runtime& runtime, const StatePrograms& programs, Precision precision, int capacity, int segment_qubits)
-        : runtime_(runtime), primitive_threads_(programs.primitive_threads),
-          segment_bytes_(amplitude_bytes(precision) << segment_qubits),
+        : runtime_(runtime), options_(programs.options), primitive_threads_(programs.primitive_threads),
+          segment_qubits_(segment_qubits), segment_bytes_(amplitude_bytes(precision) << segment_qubits),
           launch_bytes_(precision == Precision::single ? sizeof(gpu::Arguments<float>::PassLaunch)
                                                        : sizeof(gpu::Arguments<double>::PassLaunch)),
           primitive_bytes_(precision == Precision::single ? sizeof(gpu::Arguments<float>::PrimitiveLaunch)
                                                           : sizeof(gpu::Arguments<double>::PrimitiveLaunch)) {
         while (segments_.size() < bit(capacity - segment_qubits)) {
             segments_.push_back(runtime.allocate(segment_bytes_));
-        }
-        const auto with_state = [&](const cl::Program& program, const char* name) {
-            cl::Kernel kernel = Runtime::kernel(program, name);
-            for (cl_uint index = 0; index + 1 < state_arguments; ++index) {
-                check(kernel.setArg(index, *segments_[index % segments_.size()]), "set a kernel's argument");
-            }
-            check(kernel.setArg(state_arguments - 1, cl_uint(segment_qubits)), "set a kernel's argument");
-            return kernel;
-        };
-        for (const char* name : pass_names) {
-            passes_.push_back(with_state(programs.passes, name));
         }
         for (const char* name : primitive_names) {
             primitives_.push_back(with_state(programs.primitives, name));
@@ -59,7 +57,12 @@ public:
     void launch_pass(const void* launch, const gpu::PassGrid& grid) override {
         const cl::Buffer constants = hand_over({static_cast<const std::byte*>(launch), launch_bytes_});
         const cl::Buffer tables = grid.tables.empty() ? cl::Buffer() : hand_over(grid.tables);
-        cl::Kernel& kernel = passes_.at(static_cast<std::size_t>(grid.kernel));
+        cl::Kernel& kernel = passes_[grid.kernel];
+        if (kernel.get() == nullptr) {
+            const Stopwatch building;
+            kernel = with_state(pass_program(runtime_, options_, grid.kernel), "pass");
+            build_seconds_ += building.seconds();
+        }
         check(kernel.setArg(state_arguments, constants), "set a kernel's argument");
         check(kernel.setArg(state_arguments + 1, cl::Local(grid.shared_bytes)), "set a kernel's argument");
         check(kernel.setArg(state_arguments + 2, scratch_ ? *scratch_ : cl::Buffer()), "set a kernel's argument");
@@ -105,7 +108,18 @@ public:
 
     void finish() override { runtime_.finish(); }
 
+    double take_build_seconds() override { return std::exchange(build_seconds_, 0); }
+
 private:
+    [[nodiscard]] cl::Kernel with_state(const cl::Program& program, const char* name) const {
+        cl::Kernel kernel = Runtime::kernel(program, name);
+        for (cl_uint index = 0; index + 1 < state_arguments; ++index) {
+            check(kernel.setArg(index, *segments_[index % segments_.size()]), "set a kernel's argument");
+        }
+        check(kernel.setArg(state_arguments - 1, cl_uint(segment_qubits_)), "set a kernel's argument");
+        return kernel;
+    }
+
     /// A buffer of its own takes its copy at once, where a write would have to wait for the launch before.
     [[nodiscard]] cl::Buffer hand_over(std::span<const std::byte> bytes) const {
         cl_int status = CL_SUCCESS;
@@ -116,14 +130,17 @@ private:
     }
 
     Runtime& runtime_;
+    std::string options_;
     std::size_t primitive_threads_;
+    int segment_qubits_;
     std::uint64_t segment_bytes_;
     std::size_t launch_bytes_;
     std::size_t primitive_bytes_;
     std::vector<Buffer> segments_;
     Buffer scratch_;
     std::size_t scratch_bytes_ = 0;
-    std::vector<cl::Kernel> passes_;
+    double build_seconds_ = 0;
+    std::map<int, cl::Kernel> passes_; ///< By kind.
     std::vector<cl::Kernel> primitives_;
 };
 
@@ -134,9 +151,10 @@ StatePrograms build_programs(Runtime& runtime, Precision precision, int register
     const std::string options = fmt::format("-DKRONKET_DOUBLE={:d} -DREGISTER_QUBITS={} -DSEGMENTED={:d}",
                                             precision == Precision::double_, register_qubits, segmented);
     StatePrograms programs{
-        runtime.program({dialect_cl, arguments_cl, common_cl, pass_kernel_cl, pass_entry_cl}, options),
-        runtime.program({dialect_cl, arguments_cl, common_cl, primitive_kernels_cl}, options)};
-    programs.thread_qubits = lowest_bit(group_limit(runtime, programs.passes, pass_names));
+        options,
+        runtime.program({dialect_cl, arguments_cl, common_cl, primitive_kernels_cl, batch_kernels_cl}, options)};
+    const cl::Program plain = pass_program(runtime, options, gpu::Arguments<float>::PLAIN_KERNEL);
+    programs.thread_qubits = lowest_bit(group_limit(runtime, plain, std::array{"pass"}));
     programs.primitive_threads = static_cast<int>(group_limit(runtime, programs.primitives, primitive_names));
     return programs;
 }

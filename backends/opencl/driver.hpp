@@ -6,9 +6,10 @@
 
 namespace kronket::backends::opencl {
 
-/// The built kernels for one precision, and the work-groups that they can run in.
+/// The kernels for one precision, and the work-groups that they can run in.
 struct StatePrograms {
-    cl::Program passes;
+    std::string
+        options; ///< For the pass kernel, each kind of which takes seconds to build and waits for its first use.
     cl::Program primitives;
     int thread_qubits = 0;
     int primitive_threads = 0;

@@ -13,6 +13,7 @@
 #include <cstdlib>
 #include <exception>
 #include <fstream>
+#include <hwy/cache_control.h>
 #include <limits>
 #include <memory>
 #include <mutex>
@@ -34,6 +35,7 @@ constexpr std::size_t cache_line = 64;
 constexpr double longest_spin_seconds = 2e-2;
 constexpr double idle_spin_seconds = 1e-3;
 constexpr double caller_spin_seconds = 2e-4;
+constexpr int pauses_between_yields = 16;
 
 /// The first number of OMP_NUM_THREADS, which may be a list, or 0.
 int count_in_environment() {
@@ -50,6 +52,13 @@ int allowed_cores() {
     }
 #endif
     return static_cast<int>(std::max(1U, std::thread::hardware_concurrency()));
+}
+
+/// Idles for about a microsecond, leaving the core to a thread that shares it.
+void pause_briefly() {
+    for (int turn = 0; turn < 16; ++turn) {
+        hwy::Pause();
+    }
 }
 
 /// One thread of the pool. A caller claims it, offers it work, and releases it.
@@ -82,7 +91,7 @@ public:
     /// Waits for work that has begun, and returns what it threw.
     std::exception_ptr release(void (*waiting)(), double spin_seconds) {
         // To yield here would hand a whole time slice to any busy process on this core.
-        for (const Stopwatch waited; state_ != State::claimed;) {
+        for (const Stopwatch waited; state_ != State::claimed; pause_briefly()) {
             if (waited.seconds() > spin_seconds) {
                 sleep_unless(State::claimed, waiting != nullptr);
                 if (waiting != nullptr) {
@@ -105,6 +114,9 @@ private:
             if (idle.seconds() > spin_seconds) {
                 sleep_unless(State::offered);
                 idle = {};
+            }
+            for (int turn = 0; turn < pauses_between_yields && state_ != State::offered; ++turn) {
+                pause_briefly();
             }
             if (state_ == State::offered && change(State::offered, State::working)) {
                 const Stopwatch working;

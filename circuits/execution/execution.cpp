@@ -48,11 +48,15 @@ Call Call::of(const Callee& callee, std::span<const int> qubits) {
 class Execution::Cursor {
 public:
     Cursor(const std::shared_ptr<const Program>& program, ExecutionOptions options)
-        : interpreter(program, complete(*program, std::move(options.bindings)), options.keep_formulas,
-                      options.state_qubits),
+        : interpreter(program, options.hides_values ? Bindings() : complete(*program, std::move(options.bindings)),
+                      options.keep_formulas || options.hides_values, options.state_qubits),
           unfolding(program->limits, program->sources.get(), &interpreter.bindings()),
           report_calls_(options.report_calls), measurements_disturb_(options.measurements_disturb),
-          hides_outcomes_(options.hides_outcomes), report_barriers_(options.report_barriers) {}
+          hides_outcomes_(options.hides_outcomes), report_barriers_(options.report_barriers) {
+        if (options.hides_values) {
+            interpreter.insist_on_exact_formulas();
+        }
+    }
 
     Step next() {
         while (true) {
@@ -138,6 +142,9 @@ private:
             is_measuring_ = true;
             break;
         case Event::stuck:
+            if (interpreter.needed_bits().empty()) {
+                throw NeedsValues();
+            }
             settle_bits(interpreter.needed_bits());
             if (hides_outcomes_ && due_.empty()) {
                 assume();
@@ -277,6 +284,10 @@ std::vector<PauliTerm> Execution::generator(std::size_t index) const {
 
 Bindings Execution::slopes(std::size_t index) const {
     return cursor_->located([&] { return cursor_->unfolding.slopes(index); });
+}
+
+std::optional<std::vector<gates::Rotation>> Execution::rotations() const {
+    return cursor_->unfolding.rotations();
 }
 
 const std::shared_ptr<const Condition>& Execution::condition() const {

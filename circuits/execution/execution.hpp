@@ -4,6 +4,7 @@
 #include "circuits/execution/condition.hpp"
 #include "gates/action.hpp"
 #include "gates/noise/rules.hpp"
+#include "gates/rotations.hpp"
 
 #include <kronket/circuit.hpp>
 #include <kronket/outputs.hpp>
@@ -58,7 +59,14 @@ struct ExecutionOptions {
     bool hides_outcomes = false;
 
     bool report_barriers = false; ///< Yield `barrier` for those of the main program.
+
+    /// Follows all values of the parameters at once, without `bindings`: a gate that depends on them comes with
+    /// rotations() and no action(). Where their values are needed for anything else, NeedsValues is thrown.
+    bool hides_values = false;
 };
+
+/// The end of an Execution that hides its parameters' values, at a statement that cannot do without them.
+class NeedsValues : public std::exception {};
 
 /// A cursor through a circuit. Copy it to follow both outcomes of a measurement; the copies share the program, and
 /// outlive the circuit. A measurement waits until something touches its qubit or reads its bit.
@@ -92,6 +100,9 @@ public:
     /// The derivative of parameters()[index] by each of the circuit's parameters.
     /// @throws InputError if one is not finite.
     [[nodiscard]] Bindings slopes(std::size_t index) const;
+
+    /// With `hides_values`: the gate, if it depends on them, and otherwise nothing.
+    [[nodiscard]] std::optional<std::vector<gates::Rotation>> rotations() const;
 
     /// With `hides_outcomes`: what must hold for the gate to act, or null. And whether a bit holds an outcome.
     [[nodiscard]] const std::shared_ptr<const Condition>& condition() const;

@@ -35,6 +35,9 @@ class Interpreter {
 public:
     Interpreter(std::shared_ptr<const Program> program, Bindings bindings, bool keep_formulas, int state_qubits = 0);
 
+    /// As Evaluator::Scope::exact_formulas.
+    void insist_on_exact_formulas() { exact_formulas_ = true; }
+
     /// @throws InputError or ResourceError, located.
     Event next();
 
@@ -100,6 +103,7 @@ private:
     std::shared_ptr<const Program> program_;
     std::shared_ptr<const Bindings> bindings_;
     bool keep_formulas_;
+    bool exact_formulas_ = false;
     int state_qubits_;
     Budget budget_;
     Memory memory_;

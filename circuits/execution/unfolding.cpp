@@ -9,6 +9,7 @@
 
 #include <fmt/format.h>
 
+#include <algorithm>
 #include <cmath>
 
 namespace kronket::circuits {
@@ -54,13 +55,21 @@ void Unfolding::load_call(Frame& outer) {
     const Instruction& gate = body.code[outer.is_inverted ? body.code.size() - 1 - outer.done : outer.done];
     ++outer.done;
     Invocation& call = frames_[depth_].call;
-    Evaluator evaluator({.bindings = bindings_, .parameters = outer.call.values, .formulas = outer.call.formulas},
+    Evaluator evaluator({.bindings = bindings_,
+                         .parameters = outer.call.values,
+                         .formulas = outer.call.formulas,
+                         .exact_formulas = true},
                         budget_, gate.location);
     try {
         call.load(body, gate, evaluator);
     } catch (const Error&) {
         location_ = evaluator.location();
-        throw;
+        if (!evaluator.is_stuck()) {
+            throw;
+        }
+    }
+    if (evaluator.is_stuck()) {
+        throw NeedsValues();
     }
     call.qubits.clear();
     for (const Operand operand : body.qubits_of(gate)) {
@@ -75,7 +84,9 @@ Step Unfolding::begin_call() {
     budget_.spend_gates(1);
     const auto repeats = callee.definition == nullptr ? std::nullopt : frame.call.repeats();
     if (!repeats) {
-        make_action();
+        if (!lacks_values()) {
+            make_action();
+        }
         return Step::gate;
     }
     budget_.expect_gates(frame.call.size() - 1);
@@ -89,6 +100,28 @@ Step Unfolding::begin_call() {
     ++depth_;
     is_entering_ = true;
     return Step::enter;
+}
+
+bool Unfolding::lacks_values() const {
+    return std::ranges::any_of(frames_[depth_].call.values, [](double value) { return std::isnan(value); });
+}
+
+std::optional<std::vector<gates::Rotation>> Unfolding::rotations() const {
+    if (!lacks_values()) {
+        return std::nullopt;
+    }
+    const Invocation& call = frames_[depth_].call;
+    auto rotations = gates::rotations_of(call.callee->form, call.formulas, call.qubits);
+    if (!rotations) {
+        throw NeedsValues();
+    }
+    if (is_inverted()) {
+        gates::invert(*rotations);
+    }
+    for (gates::Rotation& rotation : *rotations) {
+        rotation.axis.controls.insert(rotation.axis.controls.end(), controls_.begin(), controls_.end());
+    }
+    return rotations;
 }
 
 void Unfolding::make_action() {

@@ -28,6 +28,7 @@ public:
     /// As those of Execution.
     [[nodiscard]] std::vector<PauliTerm> generator(std::size_t index) const;
     [[nodiscard]] Bindings slopes(std::size_t index) const;
+    [[nodiscard]] std::optional<std::vector<gates::Rotation>> rotations() const;
 
     /// Where the last error lies, and then the calls around it.
     [[nodiscard]] std::vector<Place> places() const;
@@ -45,6 +46,7 @@ private:
     Step begin_call();
     void load_call(Frame& outer);
     void make_action();
+    [[nodiscard]] bool lacks_values() const;
     [[nodiscard]] bool is_inverted() const { return depth_ > 0 && frames_[depth_ - 1].is_inverted; }
 
     /// Shows `visit` each gate in the body of the current call, which is a defined gate, on the qubits 0, 1, ...

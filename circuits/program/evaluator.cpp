@@ -93,7 +93,7 @@ Value Evaluator::input(const Node& node) {
     const Angle& formula = node.value.formula;
     blame(node.location);
     if (!Formula::is_bound(formula, *scope_.bindings)) {
-        if (node.type.kind != Kind::real) {
+        if (node.type.kind != Kind::real || (scope_.exact_formulas && node.type.width == 32)) {
             unbound_ = true;
             return Value::zero(node.type);
         }
@@ -127,7 +127,7 @@ Value Evaluator::convert(const Value& value, const Type& type) {
     if (value.type == type && !value.truncation) {
         return value;
     }
-    if (is_unbound(value) && type.kind != Kind::real) {
+    if (is_unbound(value) && (type.kind != Kind::real || (scope_.exact_formulas && type.width == 32))) {
         unbound_ = true;
         return Value::zero(type);
     }

@@ -52,6 +52,7 @@ public:
         bool keep_formulas = false;
         std::span<const double> parameters = {}; ///< Of the gate whose body this is.
         std::span<const Angle> formulas = {};    ///< Likewise.
+        bool exact_formulas = false;             ///< Gets stuck where a formula would leave out a rounding to 32 bits.
     };
 
     using Selected = std::shared_ptr<const Selection>;

@@ -11,6 +11,7 @@
 #include <array>
 #include <cmath>
 #include <numbers>
+#include <tuple>
 
 namespace kronket {
 namespace gates {
@@ -179,41 +180,88 @@ Bindings Formula::derivatives(const Angle& angle, const Bindings& bindings) {
     if (!angle.is_symbolic()) {
         return {};
     }
-    // Reverse mode: entry j of the tape belongs to term j.
-    struct Entry {
-        double value = 0;
-        std::size_t a = 0;
-        std::size_t b = 0;
-        double weight = 0;
-    };
-    std::vector<Entry> tape;
-    const auto record = [&](const Entry& entry) {
-        tape.push_back(entry);
-        return tape.size() - 1;
-    };
-    const auto root = angle.formula_->fold<std::size_t>(
-        [&](const Term& term) {
-            return record({.value = term.kind == Term::Kind::number ? term.number : value_of(term.name, bindings)});
-        },
-        [&](Function function, std::size_t a, std::size_t b) {
-            return record({.value = rule_of(function).value(tape[a].value, tape[b].value), .a = a, .b = b});
-        });
-    tape[root].weight = 1;
     Bindings result;
-    for (std::size_t j = tape.size(); j-- > 0;) {
-        const Term& term = angle.formula_->terms_[j];
-        const Entry& entry = tape[j];
-        if (term.kind == Term::Kind::parameter) {
-            result[term.name] += entry.weight;
-        } else if (term.kind == Term::Kind::function) {
-            const Rule& rule = rule_of(term.function);
-            tape[entry.a].weight += entry.weight * rule.by_a(tape[entry.a].value, tape[entry.b].value);
-            if (rule.by_b != nullptr) {
-                tape[entry.b].weight += entry.weight * rule.by_b(tape[entry.a].value, tape[entry.b].value);
-            }
-        }
+    std::vector<double> row;
+    std::vector<double*> slopes;
+    RowFormula formula(angle, [&](const std::string& name) {
+        row.push_back(value_of(name, bindings));
+        slopes.push_back(&result[name]);
+        return row.size() - 1;
+    });
+    std::vector<double> gradient(row.size());
+    formula.differentiate(row, 1, gradient);
+    for (std::size_t column = 0; column < row.size(); ++column) {
+        *slopes[column] += gradient[column];
     }
     return result;
+}
+
+std::optional<Formula::Linear> Formula::as_linear(const Angle& angle) {
+    using Form = std::optional<Linear>;
+    if (!angle.is_symbolic()) {
+        return Linear{{}, 0, angle.value_};
+    }
+    const auto leaf = [](const Term& term) -> Form {
+        return Linear{term.name, term.name.empty() ? 0.0 : 1.0, term.number};
+    };
+    return angle.formula_->fold<Form>(leaf, [](Function function, const Form& a, const Form& b) -> Form {
+        if (!a || !b || (!a->name.empty() && !b->name.empty() && is_binary(function))) {
+            return std::nullopt;
+        }
+        const auto value = rule_of(function).value;
+        const std::string_view name = a->name.empty() ? b->name : a->name;
+        if (function == Function::add || function == Function::subtract || function == Function::negate) {
+            return Linear{name, value(a->scale, b->scale), value(a->offset, b->offset)};
+        }
+        if (function == Function::multiply || (function == Function::divide && b->name.empty())) {
+            const double scale = a->name.empty() ? value(a->offset, b->scale) : value(a->scale, b->offset);
+            return Linear{name, scale, value(a->offset, b->offset)};
+        }
+        return std::nullopt;
+    });
+}
+
+RowFormula::RowFormula(const Angle& angle, const std::function<std::size_t(const std::string&)>& column_of) {
+    using Kind = Formula::Term::Kind;
+    const auto record = [&](const Step& step) {
+        steps_.push_back(step);
+        return steps_.size() - 1;
+    };
+    std::ignore = Formula::of(angle).fold<std::size_t>(
+        [&](const Formula::Term& term) {
+            return record({term.kind, {}, term.kind == Kind::parameter ? column_of(term.name) : 0, 0, term.number});
+        },
+        [&](Function function, std::size_t a, std::size_t b) { return record({Kind::function, function, a, b}); });
+}
+
+double RowFormula::evaluate(std::span<const double> row) {
+    for (Step& step : steps_) {
+        step.weight = 0;
+        if (step.kind == Formula::Term::Kind::parameter) {
+            step.value = row[step.a];
+        } else if (step.kind == Formula::Term::Kind::function) {
+            step.value = rule_of(step.function).value(steps_[step.a].value, steps_[step.b].value);
+        }
+    }
+    return steps_.back().value;
+}
+
+// In reverse mode.
+void RowFormula::differentiate(std::span<const double> row, double weight, std::span<double> gradient) {
+    std::ignore = evaluate(row);
+    steps_.back().weight = weight;
+    for (std::size_t j = steps_.size(); j-- > 0;) {
+        const Step& step = steps_[j];
+        if (step.kind == Formula::Term::Kind::parameter) {
+            gradient[step.a] += step.weight;
+        } else if (step.kind == Formula::Term::Kind::function) {
+            const Rule& rule = rule_of(step.function);
+            Step& a = steps_[step.a];
+            Step& b = steps_[step.b];
+            a.weight += step.weight * rule.by_a(a.value, b.value);
+            b.weight += rule.by_b != nullptr ? step.weight * rule.by_b(a.value, b.value) : 0;
+        }
+    }
 }
 
 std::string Formula::to_text(const Angle& angle, const std::function<std::string(std::string_view)>& rename) {

@@ -3,6 +3,7 @@
 
 #include <kronket/angle.hpp>
 
+#include <optional>
 #include <span>
 #include <string>
 #include <string_view>
@@ -45,6 +46,16 @@ public:
     [[nodiscard]] static std::string to_text(const Angle& angle,
                                              const std::function<std::string(std::string_view)>& rename);
 
+    /// `scale` times a parameter, plus `offset`.
+    struct Linear {
+        std::string_view name; ///< Empty for a plain number.
+        double scale = 0;
+        double offset = 0;
+    };
+
+    /// Nothing if it has another form.
+    [[nodiscard]] static std::optional<Linear> as_linear(const Angle& angle);
+
     struct Term {
         enum class Kind { number, parameter, function };
         Kind kind = Kind::number;
@@ -68,7 +79,37 @@ private:
     template <typename T, typename Leaf, typename Apply>
     T fold(const Leaf& leaf, const Apply& apply) const;
 
+    friend class RowFormula;
+
+    static const Formula& of(const Angle& symbolic) { return *symbolic.formula_; }
+
     std::vector<Term> terms_;
+};
+
+/// A formula whose parameters are columns of a table, so that no row needs a name looked up. It keeps scratch space,
+/// so each thread needs a copy.
+class RowFormula {
+public:
+    /// `angle` is symbolic.
+    RowFormula(const Angle& angle, const std::function<std::size_t(const std::string&)>& column_of);
+
+    [[nodiscard]] double evaluate(std::span<const double> row);
+
+    /// Adds `weight` times its derivative by each column to `gradient`.
+    void differentiate(std::span<const double> row, double weight, std::span<double> gradient);
+
+private:
+    /// One for each term. A parameter's `a` is its column; a function's `a` and `b` are earlier steps.
+    struct Step {
+        Formula::Term::Kind kind;
+        Formula::Function function;
+        std::size_t a = 0;
+        std::size_t b = 0;
+        double value = 0;
+        double weight = 0;
+    };
+
+    std::vector<Step> steps_;
 };
 
 /// The shortest text that reads back as exactly `value`, in terms of pi where that is exact.

@@ -30,8 +30,8 @@ auto interruptibly(Options options, const PythonProgress& progress, const Work& 
                 (*progress)(Progress(now));
             }
         } catch (const nb::python_error&) {
-            // Only a run has other threads to stop. State::apply may want to finish first, to keep its state.
-            if constexpr (std::is_same_v<Options, RunOptions>) {
+            // Only these have other threads to stop. State::apply may want to finish first, to keep its state.
+            if constexpr (std::is_same_v<Options, RunOptions> || std::is_same_v<Options, EvaluateOptions>) {
                 raised = std::current_exception();
                 options.cancellation.cancel();
             }

@@ -195,6 +195,7 @@ void bind_simulator(nb::module_& module) {
     add_simulation(simulator, "unitary_of", "The circuit's matrix, without its final measurements.",
                    &Simulator::unitary_of, [](Operator matrix) { return to_numpy(std::move(matrix)); });
     add_validate(simulator);
+    bind_evaluation(simulator);
     simulator
         .def(
             "prepare",

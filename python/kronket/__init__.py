@@ -33,6 +33,7 @@ from ._core import (
     plot_histogram,
     plot_sweep,
 )
+from ._evaluation import Evaluation
 from ._outcomes import marginal, to_integers
 
 __version__ = _core.VERSION
@@ -48,6 +49,7 @@ __all__ = [
     "DeviceError",
     "DeviceInfo",
     "Error",
+    "Evaluation",
     "Gate",
     "InputError",
     "Instruction",

@@ -6,6 +6,8 @@ import numpy
 import numpy.typing
 from numpy.typing import NDArray
 
+import kronket._evaluation
+
 
 VERSION: str = '0.1.0'
 
@@ -608,6 +610,8 @@ class Circuit:
     def draw_svg(self, *, width: int = 100, max_operations: int = 10000, max_qubits: int = 1000) -> Picture:
         """The same diagram as a picture."""
 
+    def __str__(self) -> str: ...
+
 class Classical:
     """
     An expression in a circuit's bits and variables. Its operators follow OpenQASM 3.
@@ -1126,6 +1130,11 @@ class Simulator:
     def validate(self, circuit: Circuit, *, seed: int | None = None, parameters: Mapping[str, float] = {}, progress: Callable[[Progress], object] | None = None, method: str = 'auto', max_bond: int | None = None, limits: MethodLimits | None = None, noise: NoiseModel | None = None, observables: Sequence[PauliSum | str] = (), gradient: bool = False, shots: int | None = None, tolerance: float | None = None, max_branches: int = 65536) -> Validation:
         """
         Compares the state here, and whatever else is asked for, with the Eigen reference's.
+        """
+
+    def evaluate(self, circuit: Circuit, values: numpy.typing.ArrayLike, observables: PauliSum | str | Sequence[PauliSum | str] = (), *, gradient: bool = False, weights: numpy.typing.ArrayLike | None = None, probabilities: bool = False, states: bool = False, progress: Callable[[Progress], object] | None = None) -> kronket._evaluation.Evaluation:
+        """
+        Runs the circuit for each row of `values`, which has a column for each of its parameters.
         """
 
     def prepare(self, amplitudes: numpy.typing.ArrayLike) -> State:

@@ -241,4 +241,24 @@ PlacedEngine start(DevicePool& pool, const Choice& choice) {
     std::rethrow_exception(refusal);
 }
 
+std::optional<BatchPlace> place_batch(DevicePool& pool, const Choice& choice, int width, double gates) {
+    constexpr int widest = 30; // Of any device. A wider state is not worth starting one to ask.
+    const SimulatorOptions& asked = pool.options();
+    if (!choice.has_device || choice.split == Split::state || width > widest) {
+        return std::nullopt;
+    }
+    // A row that is itself one of a sweep has only its share of the threads.
+    Neighbourhood neighbourhood = choice.neighbourhood;
+    neighbourhood.device.threads *= choice.shot_workers * (choice.work.trajectories ? 1 : choice.row_workers);
+    const bool is_free = asked.backend == Backend::automatic && asked.ranks.size() == 1;
+    const auto gpus = is_free ? gpus_for(pool, neighbourhood, width, gates, true) : std::vector<DeviceName>();
+    auto device = open(pool, choice, gpus.empty() ? choice.devices.front() : gpus.front());
+    auto shape = device->batch_shape(asked.precision);
+    if (!shape || width > shape->widest) {
+        return std::nullopt;
+    }
+    shape->piece_bytes = pool.tuning().piece_bytes != 0 ? pool.tuning().piece_bytes : shape->piece_bytes;
+    return BatchPlace{std::move(device), asked.precision, *shape, neighbourhood.device.threads};
+}
+
 } // namespace kronket::sim

@@ -39,6 +39,14 @@ struct PlacedEngine {
     double seconds_starting = 0;
 };
 
+/// Where the rows of a batch run.
+struct BatchPlace {
+    std::shared_ptr<backends::Device> device;
+    Precision precision = Precision::double_;
+    backends::BatchShape shape;
+    int threads = 1;
+};
+
 /// About how long one core takes over a state vector, in the units of the WorkMeter.
 [[nodiscard]] double vector_work(int width, double gates, Precision precision);
 
@@ -49,5 +57,10 @@ struct PlacedEngine {
 /// this.
 /// @throws ResourceError if the device is missing, or too small for what the work is sure to need.
 [[nodiscard]] PlacedEngine start(DevicePool& pool, const Choice& choice);
+
+/// The device for rows of this width with so many `gates` between them, in a call for which `choice` was made.
+/// Nothing if they must run one by one.
+/// @throws ResourceError if a named device is missing.
+[[nodiscard]] std::optional<BatchPlace> place_batch(DevicePool& pool, const Choice& choice, int width, double gates);
 
 } // namespace kronket::sim

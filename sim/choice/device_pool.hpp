@@ -19,6 +19,7 @@ struct Tuning {
     backends::DeviceOptions device = {}; ///< Its index and threads are replaced by the simulator's.
     std::size_t max_copies = std::numeric_limits<std::size_t>::max(); ///< Of the state, while branching.
     std::size_t parcel_bytes = 0; ///< Of each message between ranks; 0 suits the device.
+    std::size_t piece_bytes = 0;  ///< Of the rows of a batch that run together; likewise.
 };
 
 /// A cache of open devices and of their plans, with the options that they serve. Thread-safe.

@@ -34,12 +34,16 @@ std::vector<DeviceInfo> suitable_gpus(const BackendInfo& backend, int width, Pre
     return devices;
 }
 
-std::vector<DeviceName> gpus_for(DevicePool& pool, const Neighbourhood& neighbourhood, int width, double gates) {
-    constexpr int least_width = 18;
+std::vector<DeviceName> gpus_for(DevicePool& pool, const Neighbourhood& neighbourhood, int width, double gates,
+                                 bool batch) {
+    constexpr double work_in_batch = 0.02; // For each byte of a state and each gate.
+    const int least_width = batch ? 0 : 18;
     constexpr double seconds_per_work = 1e-9;
     const Ranks& ranks = pool.options().ranks;
     const Precision precision = pool.options().precision;
-    const double on_cpu = seconds_per_work * vector_work(width, gates, precision) / neighbourhood.device.threads;
+    const double work =
+        batch ? work_in_batch * gates * backends::state_bytes(width, precision) : vector_work(width, gates, precision);
+    const double on_cpu = seconds_per_work * work / neighbourhood.device.threads;
     if (!on_all_ranks(ranks, width >= least_width && width <= widest_on_one_device && on_cpu > seconds_to_start)) {
         return {};
     }

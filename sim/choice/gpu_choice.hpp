@@ -10,7 +10,8 @@ namespace kronket::sim {
 
 /// The GPUs of one back end that should finish these gates before the CPU would, the quickest first. The first is known
 /// to work. Of several ranks, each calls this, and either all get one GPU or none does.
+/// In a `batch`, many states share each launch, so even the narrowest can keep a GPU busy.
 [[nodiscard]] std::vector<DeviceName> gpus_for(DevicePool& pool, const Neighbourhood& neighbourhood, int width,
-                                               double gates);
+                                               double gates, bool batch = false);
 
 } // namespace kronket::sim

@@ -16,6 +16,9 @@ namespace {
 /// Up to this width, a state is too small for its room to need forecasting, and grows cheaply.
 constexpr int small_width = 20;
 
+/// Past this width, bringing a row's state to the host costs more than a batch saves.
+constexpr int widest_sampled_row = 12;
+
 /// Calls `apply(action)` for each gate until that returns false, and `measure(qubit, coin)` for each outcome.
 template <typename Apply, typename Measure>
 void follow_one_path(const Circuit& circuit, Bindings parameters, Apply apply, Measure measure) {
@@ -171,6 +174,11 @@ Workload workload_of(const SimulatorOptions& simulator, const Circuit& circuit, 
                   .expanded_gates = analysis.expanded_gates,
                   .max_bond = options.max_bond,
                   .limits = options.limits};
+    work.samples_as_row = !work.branches && !loads && work.methods.back() == Method::statevector &&
+                          circuit.num_qubits() <= widest_sampled_row && !circuits::Program::of(circuit)->inputs.empty();
+    if (work.samples_as_row) {
+        work.methods = {Method::statevector};
+    }
     for (const auto& [name, count] : analysis.gate_counts) {
         work.gates += name == "measure" ? 0 : static_cast<double>(count);
     }

@@ -30,6 +30,10 @@ struct Workload {
     bool divisible = false;    ///< Ranks may share out the rows or shots, and each hold a whole state.
     int planned_ranks = 0;     ///< If not 0, nothing runs: the engine only plans, for this many ranks.
 
+    /// The circuit may be a row of a batch, which must draw the same shots as it does alone. So they are drawn from a
+    /// state vector with its qubits in order.
+    bool samples_as_row = false;
+
     bool keeps_state = false; ///< The caller gets the state, and may ask anything of it.
     bool has_observables = false;
     GateSource for_each_gate = {};

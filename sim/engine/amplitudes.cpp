@@ -114,6 +114,15 @@ Operator density_matrix_of(Engine& engine, int num_qubits) {
     return Operator::from_entries(std::move(entries));
 }
 
+void write_all(Engine& engine, std::span<const Complex> amplitudes) {
+    require_vector(engine.vector_input()).load([&](std::uint64_t first, std::span<Complex> stretch) {
+        // An engine may have more qubits, as one does for a gradient.
+        const auto own = amplitudes.subspan(std::min<std::size_t>(first, amplitudes.size()));
+        const auto end = std::copy_n(own.begin(), std::min(own.size(), stretch.size()), stretch.begin());
+        std::fill(end, stretch.end(), 0.0);
+    });
+}
+
 double load_normalised(Engine& engine, int num_qubits, Precision precision, std::string_view source,
                        const std::function<void(std::span<Complex>)>& next) {
     long double squared_norm = 0;

@@ -46,6 +46,9 @@ void for_each_pair(Engine& a, Engine& b, Visit visit) {
 /// How far from 1 the norm of a given state may be.
 inline constexpr double norm_to_correct = 1e-3;
 
+/// Replaces a state vector, leaving its qubits in order, on which the shots that a seed draws depend.
+void write_all(Engine& engine, std::span<const Complex> amplitudes);
+
 /// Loads the first 2^num_qubits amplitudes from `next`, which fills consecutive stretches, and corrects their norm.
 /// Returns the norm that they had.
 /// @throws InputError, which names `source`, if that is far from 1.

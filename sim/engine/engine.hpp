@@ -37,7 +37,8 @@ struct EngineStatistics {
     std::uint64_t passes = 0;
     double plan_seconds = 0; ///< Host time in the planner, which may overlap the device's work.
     std::uint64_t exchanges = 0;
-    double bytes_sent = 0; ///< By each rank, in those exchanges.
+    double bytes_sent = 0;    ///< By each rank, in those exchanges.
+    double build_seconds = 0; ///< Spent building kernels on their first use.
 };
 
 /// A saved state of the engine that made it, which must outlive it.

@@ -21,12 +21,14 @@ public:
     [[nodiscard]] std::span<const PauliProduct> products() const { return products_; }
     [[nodiscard]] std::vector<double> combine(std::span<const double> expectations, double norm = 1) const;
 
-private:
     struct Sum {
         double constant = 0;
-        std::vector<std::pair<std::size_t, double>> coefficients; ///< By position in `products_`.
+        std::vector<std::pair<std::size_t, double>> coefficients; ///< By position in products().
     };
 
+    [[nodiscard]] std::span<const Sum> sums() const { return sums_; }
+
+private:
     std::vector<PauliProduct> products_;
     std::map<std::pair<std::string, std::vector<int>>, std::size_t> positions_;
     std::vector<Sum> sums_;

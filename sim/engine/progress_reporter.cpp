@@ -5,6 +5,7 @@
 #include "sim/engine/work_meter.hpp"
 
 #include <algorithm>
+#include <mutex>
 #include <optional>
 #include <utility>
 
@@ -97,6 +98,33 @@ void ProgressReporter::report(double finished) {
             failure_ = std::current_exception();
             has_failed_ = true;
         }
+    }
+}
+
+void for_each_in_order(int workers, std::size_t count, const std::function<void(int, std::size_t)>& work) {
+    std::atomic<std::size_t> next = 0;
+    std::atomic<std::size_t> failed = count;
+    std::exception_ptr error;
+    std::mutex mutex;
+    ProgressReporter::run_workers(workers, [&](int worker) {
+        for (std::size_t job = 0; failed == count && (job = next++) < count;) {
+            try {
+                if (const double each = 1 / static_cast<double>(count); current != nullptr) {
+                    current->set_finished(each * static_cast<double>(job), each);
+                }
+                const ProgressReporter within_job({}, {});
+                ProgressEstimator::current().begin_stage({});
+                ProgressReporter::poll();
+                work(worker, job);
+            } catch (...) {
+                const std::scoped_lock lock(mutex);
+                error = job < failed ? std::current_exception() : error;
+                failed = std::min(failed.load(), job);
+            }
+        }
+    });
+    if (error) {
+        std::rethrow_exception(error);
     }
 }
 

@@ -59,4 +59,9 @@ private:
     Progress progress_;
 };
 
+/// Calls `work(worker, job)` for each of `count` jobs, on up to `workers` threads, and reports their share as progress.
+/// Within a job, the estimator is that job's own.
+/// Jobs begin in order and all that began finish, so the error is that of the first to fail, on any number of threads.
+void for_each_in_order(int workers, std::size_t count, const std::function<void(int, std::size_t)>& work);
+
 } // namespace kronket::sim

@@ -7,7 +7,6 @@
 #include "sim/engine/actions.hpp"
 #include "sim/engine/amplitudes.hpp"
 #include "sim/files/state_file.hpp"
-#include "sim/run/readout.hpp"
 
 #include <algorithm>
 #include <cmath>
@@ -58,8 +57,7 @@ Share Collector::share() const {
 void Collector::visit(Engine& engine, Leaf& leaf, Counts* own) {
     const auto& execution = leaf.path.execution();
     const Share& share = leaf.share;
-    const Readout readout = measures_ ? Readout(execution.final_measurements(), execution.bits(), num_bits_, &noise_)
-                                      : Readout(first_qubits(num_qubits_), &noise_);
+    const Readout readout = readout_of(execution);
     Tally<std::int64_t> counts;
     if (share.shots > 0) {
         readout.sample(engine, share.shots, leaf.random, counts);
@@ -95,6 +93,25 @@ void Collector::add_counts(const circuits::Execution& execution, Tally<std::int6
         count_outputs(execution, counts);
     }
     counts_.add(std::move(counts));
+}
+
+void Collector::add_shots(const circuits::Execution& execution, std::span<const std::uint64_t> indices,
+                          std::span<const Mask> index_bits, RandomStream& random) {
+    Tally<std::int64_t> counts;
+    counts.add(readout_of(execution).count(indices, index_bits, random));
+    add_counts(execution, std::move(counts));
+}
+
+void Collector::add_trajectory(std::pair<std::uint64_t, std::size_t> order, double shots,
+                               std::span<const double> expectations) {
+    std::vector<double> values = observables_.combine(expectations);
+    const std::scoped_lock lock(mutex_);
+    branch_values_.push_back({order, shots, std::move(values)});
+}
+
+Readout Collector::readout_of(const circuits::Execution& execution) const {
+    return measures_ ? Readout(execution.final_measurements(), execution.bits(), num_bits_, &noise_)
+                     : Readout(first_qubits(num_qubits_), &noise_);
 }
 
 /// By Welford's update, and in an order that no thread count changes.

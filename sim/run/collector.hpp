@@ -4,6 +4,7 @@
 #include "backends/support/atomic_file.hpp"
 #include "sim/engine/observable_set.hpp"
 #include "sim/engine/tally.hpp"
+#include "sim/run/readout.hpp"
 #include "sim/run/walk.hpp"
 
 #include <kronket/options.hpp>
@@ -32,6 +33,16 @@ public:
     /// Thread-safe. For shots that have all taken the path of `execution`.
     void add_counts(const circuits::Execution& execution, Tally<std::int64_t> counts);
 
+    /// Likewise, for shots that fell on these indices; see Readout::count().
+    void add_shots(const circuits::Execution& execution, std::span<const std::uint64_t> indices,
+                   std::span<const Mask> index_bits, RandomStream& random);
+
+    /// Thread-safe. The expectation of each of products() in a trajectory that so many shots took. The means are taken
+    /// in the `order` of the trajectories.
+    void add_trajectory(std::pair<std::uint64_t, std::size_t> order, double shots,
+                        std::span<const double> expectations);
+    [[nodiscard]] std::span<const PauliProduct> products() const { return observables_.products(); }
+
     /// Whether keys are of the circuit's bits, and not of its qubits.
     [[nodiscard]] bool measures() const { return measures_; }
 
@@ -46,6 +57,7 @@ private:
         std::vector<double> values;
     };
 
+    [[nodiscard]] Readout readout_of(const circuits::Execution& execution) const;
     void average_expectations(Result& result);
     void count_outputs(const circuits::Execution& execution, Tally<std::int64_t> counts);
     void read_amplitudes(Engine& engine, const Path& path);

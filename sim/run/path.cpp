@@ -81,7 +81,8 @@ bool Path::advance(Engine& engine, bool alone) {
             [[fallthrough]];
         case Step::enter:
         case Step::leave:
-            follow_call(step);
+        case Step::channel:
+            follow_step(step);
             break;
         case Step::measure:
             branch_point_ = BranchPoint::measurement;
@@ -97,23 +98,13 @@ bool Path::advance(Engine& engine, bool alone) {
             branch_point_ = BranchPoint::reset;
             weigh_qubit(engine, {});
             return true;
-        case Step::channel: {
-            const auto qubits = execution_.channel_qubits();
-            waiting_.push_back({&execution_.channel(), {qubits.begin(), qubits.end()}});
-            break;
-        }
         case Step::barrier:
             restore_norm(engine);
             branch_point_ = BranchPoint::barrier;
             odds_ = {1};
             return true;
         case Step::end:
-            if (noise_ != nullptr && noise_->follows_measurements()) {
-                // Nothing comes after these for their noise to change, but their rules have matched.
-                for (const auto& measurement : execution_.final_measurements()) {
-                    static_cast<void>(noise_->match({"measure", {&measurement.qubit, 1}}));
-                }
-            }
+            follow_step(step);
             restore_norm(engine);
             return false;
         }
@@ -123,6 +114,26 @@ bool Path::advance(Engine& engine, bool alone) {
 void Path::restore_norm(Engine& engine) {
     if (!std::exchange(normalised_, true)) {
         engine.apply(factor_action(1 / std::sqrt(squared_norm(engine))));
+    }
+}
+
+bool Path::list(const std::function<bool(const Action&)>& gate,
+                const std::function<bool(const PlacedChannel&)>& channel) {
+    while (true) {
+        ProgressReporter::poll();
+        const Step step = execution_.next();
+        if (step == Step::measure || step == Step::reset || step == Step::barrier ||
+            (step == Step::gate && !gate(execution_.action()))) {
+            return false;
+        }
+        for (follow_step(step); !waiting_.empty(); waiting_.pop_back()) {
+            if (!channel(waiting_.back())) {
+                return false;
+            }
+        }
+        if (step == Step::end) {
+            return true;
+        }
     }
 }
 
@@ -155,6 +166,21 @@ void Path::follow_with_noise(std::string_view name, int qubit) {
     if (noise_ != nullptr) {
         waiting_ = noise_->match({name, {&qubit, 1}});
         std::ranges::reverse(waiting_);
+    }
+}
+
+/// Finds the channels that come after a step which is neither a measurement nor a reset.
+void Path::follow_step(Step step) {
+    if (step == Step::channel) {
+        const auto qubits = execution_.channel_qubits();
+        waiting_.push_back({&execution_.channel(), {qubits.begin(), qubits.end()}});
+    } else if (step != Step::end) {
+        follow_call(step);
+    } else if (noise_ != nullptr && noise_->follows_measurements()) {
+        // Nothing comes after these for their noise to change, but their rules have matched.
+        for (const auto& measurement : execution_.final_measurements()) {
+            static_cast<void>(noise_->match({"measure", {&measurement.qubit, 1}}));
+        }
     }
 }
 

@@ -25,6 +25,11 @@ public:
     /// `alone` says that no other shot could share this work, so a branch point may be taken in two cheaper steps.
     bool advance(Engine& engine, bool alone = false);
 
+    /// Hands over each gate and channel up to the end of the circuit, with no state. False if it comes to a
+    /// measurement, a reset or a barrier that it stops at first, or if either function returns false.
+    [[nodiscard]] bool list(const std::function<bool(const Action&)>& gate,
+                            const std::function<bool(const PlacedChannel&)>& channel);
+
     /// The probability of each outcome of this branch point.
     [[nodiscard]] std::span<const double> odds() const { return odds_; }
 
@@ -43,6 +48,7 @@ private:
     enum class BranchPoint { measurement, reset, channel, kraus, barrier };
 
     void restore_norm(Engine& engine);
+    void follow_step(circuits::Step step);
     void follow_call(circuits::Step step);
     void follow_with_noise(std::string_view name, int qubit);
     void weigh_qubit(Engine& engine, ReadoutError misreading);

@@ -76,17 +76,37 @@ void Readout::sample(Engine& engine, std::int64_t shots, RandomStream& random, T
     const auto batch = static_cast<std::int64_t>(std::max<std::size_t>(1, words_per_batch / recorded_.size()));
     for (; shots > 0; shots -= batch) {
         ProgressReporter::poll();
-        BitRows keys = to_keys(engine.sample(qubits_, std::min(shots, batch), random));
-        for (const auto& [position, misreading] : misreadings_) {
-            for (std::size_t row = 0; row < row_count(keys); ++row) {
-                if (const auto key = row_at(keys, row); random.uniform() < misreading[get_bit(key, position) ? 1 : 0]) {
-                    flip_bit(key, position);
-                }
-            }
-        }
-        counts.add(count_rows(std::move(keys)));
+        counts.add(count(engine.sample(qubits_, std::min(shots, batch), random), random));
         ProgressEstimator::current().take_shots(std::min(shots, batch));
     }
+}
+
+Table<std::int64_t> Readout::count(std::span<const std::uint64_t> indices, std::span<const Mask> index_bits,
+                                   RandomStream& random) const {
+    if (qubits_.empty()) {
+        return {{recorded_.size(), recorded_}, {std::ssize(indices)}};
+    }
+    BitRows rows = zero_rows(indices.size(), qubits_.size());
+    for (std::size_t row = 0; row < indices.size(); ++row) {
+        for (std::size_t column = 0; column < qubits_.size(); ++column) {
+            if ((indices[row] & index_bits[qubits_[column]]) != 0) {
+                flip_bit(row_at(rows, row), column);
+            }
+        }
+    }
+    return count(std::move(rows), random);
+}
+
+Table<std::int64_t> Readout::count(BitRows rows, RandomStream& random) const {
+    BitRows keys = to_keys(std::move(rows));
+    for (const auto& [position, misreading] : misreadings_) {
+        for (std::size_t row = 0; row < row_count(keys); ++row) {
+            if (const auto key = row_at(keys, row); random.uniform() < misreading[get_bit(key, position) ? 1 : 0]) {
+                flip_bit(key, position);
+            }
+        }
+    }
+    return count_rows(std::move(keys));
 }
 
 Table<double> Readout::probabilities(Engine& engine, double weight, double cutoff) const {

@@ -3,8 +3,10 @@
 
 #include "backends/support/spelling.hpp"
 #include "backends/support/threads.hpp"
+#include "sim/engine/amplitudes.hpp"
 #include "sim/files/state_file.hpp"
 #include "sim/gradient/gradient.hpp"
+#include "sim/run/batch_run.hpp"
 #include "sim/run/collector.hpp"
 #include "sim/run/cone_run.hpp"
 #include "sim/run/frame_run.hpp"
@@ -50,8 +52,8 @@ bool all_can_read_initial_state(const Ranks& ranks, const RunOptions& options) {
 /// One walk over the branches of a run, on one thread or, for many noisy trajectories, on several.
 class Traversal {
 public:
-    Traversal(const Path& start, Collector& collector, WalkOptions options, int threads)
-        : start_(start), collector_(collector), options_(std::move(options)) {
+    Traversal(const Path& start, Collector& collector, WalkOptions options, int threads, bool samples_as_row)
+        : start_(start), collector_(collector), options_(std::move(options)), samples_as_row_(samples_as_row) {
         constexpr int jobs_per_thread = 4;
         // A job has room for a shot, but is never the whole run, which no thread would claim.
         const std::int64_t shots = options_.share.shots;
@@ -75,6 +77,9 @@ public:
                 engine.finish();
                 WorkMeter::current().reach_an_end();
                 const Stopwatch reading;
+                if (samples_as_row_ && leaf.share.shots > 0) {
+                    write_all(engine, read_all(engine));
+                }
                 Counts own;
                 collector_.visit(engine, leaf, watcher == nullptr ? nullptr : &own);
                 if (watcher != nullptr) {
@@ -95,6 +100,7 @@ private:
     const Path& start_;
     Collector& collector_;
     WalkOptions options_;
+    bool samples_as_row_;
     Jobs jobs_;
     std::atomic<double> finished_ = 0;
 };
@@ -121,9 +127,8 @@ public:
 
         const int width = is_dense(placed.method) ? work_.widths.front() : 0;
         ProgressEstimator::current().begin_stage({analysis_.expanded_gates, width, options_.shots}, 1 / rounds());
-        const int threads = runner_.pool_.options().threads;
-        if (placed.method != Method::stabilizer || !work_.branches || runner_.watcher_ != nullptr ||
-            !run_frames(engine, circuit_, options_, noise_, backends::thread_count(threads), *collector)) {
+        result_.device = placed.device;
+        if (!take_shots_together(placed, *collector)) {
             traverse(placed, is_dense(placed.method) ? path_ : path_for(width), *collector);
         }
         differentiate(engine);
@@ -133,9 +138,9 @@ public:
         collector->finish(result_);
         result_.seconds.sample += finishing.seconds();
         result_.method = placed.method;
-        result_.device = placed.device;
         result_.passes += engine.statistics().passes - earlier.passes;
         result_.exchanges = engine.statistics().exchanges - earlier.exchanges;
+        result_.seconds.setup += engine.statistics().build_seconds - earlier.build_seconds;
         result_.seconds.plan = engine.statistics().plan_seconds - earlier.plan_seconds;
     }
 
@@ -159,13 +164,26 @@ private:
         runner_.initial_.load(engine, result_.precision);
     }
 
+    /// As Pauli frames or as the rows of batches, where the run allows that and gains by it.
+    [[nodiscard]] bool take_shots_together(PlacedEngine& placed, Collector& collector) {
+        if (!work_.branches || runner_.watcher_ != nullptr) {
+            return false;
+        }
+        if (placed.method == Method::stabilizer) {
+            const int threads = backends::thread_count(runner_.pool_.options().threads);
+            return run_frames(*placed.engine, circuit_, options_, noise_, threads, collector);
+        }
+        return placed.method == Method::statevector && work_.trajectories && !analysis_.measures_midway &&
+               run_in_batches(runner_.pool_, runner_.choice(), path_, options_, collector, result_);
+    }
+
     /// Only state vectors take shots on several threads, since a try's work is counted on one.
     void traverse(PlacedEngine& placed, const Path& path, Collector& collector) {
         const bool is_vector = is_dense(placed.method);
         const int workers = is_vector ? runner_.choice().shot_workers : 1;
         const std::size_t max_copies = is_vector ? runner_.choice().max_copies : runner_.pool_.tuning().max_copies;
         Traversal traversal(path, collector, {result_.seed, collector.share(), options_.max_branches, max_copies},
-                            workers);
+                            workers, work_.samples_as_row);
         std::atomic<std::uint64_t> other_passes = 0;
         ProgressReporter::run_workers(workers, [&](int worker) {
             if (worker == 0) {
@@ -221,18 +239,23 @@ Runner::Runner(DevicePool& pool, const Circuit& circuit, const RunOptions& optio
       initial_(options.initial_state, circuit.num_qubits(),
                options.initial_state.empty() ? Ranks() : choice().state_ranks, takes_density(options)) {}
 
+Result Runner::blank_result(const RunOptions& options, std::uint64_t seed) {
+    const int ranks = pool_.options().ranks.size();
+    return {.num_qubits = circuit_.num_qubits(),
+            .precision = pool_.options().precision,
+            .seed = seed,
+            .shots = options.shots,
+            .warnings = circuit_.warnings(),
+            .ranks = ranks,
+            .split = ranks > 1 ? choice().split : Split::automatic,
+            .fidelity = options.max_bond ? std::optional(1.0) : std::nullopt};
+}
+
 Result Runner::run(const RunOptions& options, NoisePlan& noise, PlacedEngine& placed) {
     const Stopwatch whole;
     const double chosen_before = chooser_.seconds_choosing();
     const int ranks = pool_.options().ranks.size();
-    Result result{.num_qubits = circuit_.num_qubits(),
-                  .precision = pool_.options().precision,
-                  .seed = *options.seed,
-                  .shots = options.shots,
-                  .warnings = circuit_.warnings(),
-                  .ranks = ranks,
-                  .split = ranks > 1 ? choice().split : Split::automatic,
-                  .fidelity = options.max_bond ? std::optional(1.0) : std::nullopt};
+    Result result = blank_result(options, *options.seed);
     Run run(*this, options, noise, result);
     MethodChooser::FindShortcut find_cones;
     if (ranks == 1 && watcher_ == nullptr && may_use_light_cones(work(), options)) {

@@ -37,6 +37,9 @@ public:
     /// `placed` keeps an engine from run to run. Thread-safe, with a `placed` for each thread.
     [[nodiscard]] Result run(const RunOptions& options, NoisePlan& noise, PlacedEngine& placed);
 
+    /// What is known of a result before anything has run.
+    [[nodiscard]] Result blank_result(const RunOptions& options, std::uint64_t seed);
+
     /// Puts the state that a run has saved in place of the old file, unless a rank has failed. Every rank calls this.
     void commit_saved_state();
 

@@ -2,6 +2,7 @@
 #include <kronket/simulator.hpp>
 
 #include "backends/support/text.hpp"
+#include "sim/run/batch_sweep.hpp"
 #include "sim/run/run.hpp"
 #include "sim/run/sharing.hpp"
 
@@ -24,17 +25,19 @@ void check_sweep(std::span<const Bindings> rows, const RunOptions& options) {
     }
 }
 
-/// The runner of a sweep's rows, a batch at a time.
+/// The runner of a sweep's rows, a stretch at a time.
 class Sweep {
 public:
-    Sweep(sim::DevicePool& pool, const Circuit& circuit, std::span<const Bindings> rows, const RunOptions& options,
-          sim::PublicCall& call)
+    Sweep(sim::DevicePool& pool, sim::TableCache& tables, const Circuit& circuit, std::span<const Bindings> rows,
+          const RunOptions& options, sim::PublicCall& call)
         : circuit_(circuit), rows_(rows), options_(options), call_(call), runner_(pool, circuit, options, call, rows),
+          batched_(pool, tables, circuit, options, runner_, call),
           sharers_(runner_.choice().split == Split::shots ? pool.options().ranks : Ranks()),
           engines_(runner_.choice().row_workers) {}
 
     /// The fewest rows that give every worker one.
-    [[nodiscard]] std::size_t least_batch() const { return engines_.size() * sharers_.size(); }
+    [[nodiscard]] std::size_t least_rows() const { return engines_.size() * sharers_.size(); }
+    [[nodiscard]] std::size_t most_rows() const { return std::max(least_rows(), batched_.most_rows()); }
 
     /// Delivers these rows in order. If one fails, those before it are still delivered.
     void run(std::size_t first, std::size_t count, const RowCallback& deliver) {
@@ -61,6 +64,8 @@ private:
         std::atomic<std::size_t> next = 0;
         std::atomic<bool> failed = false;
         const double each = 1 / static_cast<double>(rows_.size());
+        call_.progress.set_finished(each * static_cast<double>(done), each * static_cast<double>(results.size()));
+        const bool is_batch = batched_.run(rows_.subspan(first, results.size()));
         sim::ProgressReporter::run_workers(static_cast<int>(engines_.size()), [&](int worker) {
             RunOptions options = options_;
             for (std::size_t index = 0; !failed && (index = next++) < results.size();) {
@@ -68,7 +73,9 @@ private:
                     if (worker == 0) {
                         call_.progress.set_finished(each * static_cast<double>(done + index * sharers_.size()), each);
                     }
-                    results[index] = run_row(first + index, options, engines_[worker]);
+                    sim::ProgressReporter::poll();
+                    results[index] = is_batch ? batched_.result_of(index, call_.seed + first + index, engines_[worker])
+                                              : run_row(first + index, options, engines_[worker]);
                 } catch (...) {
                     errors[index] = std::current_exception();
                     failed = true;
@@ -100,25 +107,27 @@ private:
     const RunOptions& options_;
     sim::PublicCall& call_;
     sim::Runner runner_;
+    sim::BatchedSweep batched_;
     Ranks sharers_;                          ///< That take different rows.
     std::vector<sim::PlacedEngine> engines_; ///< Of each worker.
 };
 
-/// Batches that `stream` begin small, and double while they are quick.
-void sweep_rows(sim::DevicePool& pool, const Circuit& circuit, std::span<const Bindings> rows,
+/// Stretches that `stream` begin small, and double while they are quick.
+void sweep_rows(sim::DevicePool& pool, sim::TableCache& tables, const Circuit& circuit, std::span<const Bindings> rows,
                 const RunOptions& options, bool stream, const RowCallback& deliver) {
     constexpr double quick_seconds = 0.1;
     const Ranks& ranks = pool.options().ranks;
     const auto work = [&](sim::PublicCall& call) {
         check_sweep(rows, options);
-        Sweep sweep(pool, circuit, rows, options, call);
-        std::size_t batch = stream ? sweep.least_batch() : rows.size();
+        Sweep sweep(pool, tables, circuit, rows, options, call);
+        std::size_t stretch = stream ? sweep.least_rows() : rows.size();
         for (std::size_t first = 0, count = 0; first < rows.size(); first += count) {
-            sim::broadcast(ranks, std::span(&batch, 1));
-            count = std::min(batch, rows.size() - first);
+            stretch = std::min(stretch, sweep.most_rows());
+            sim::broadcast(ranks, std::span(&stretch, 1));
+            count = std::min(stretch, rows.size() - first);
             const Stopwatch stopwatch;
             sweep.run(first, count, deliver);
-            batch *= stopwatch.seconds() < quick_seconds ? 2 : 1;
+            stretch *= stopwatch.seconds() < quick_seconds ? 2 : 1;
         }
         return rows.size();
     };
@@ -130,14 +139,14 @@ void sweep_rows(sim::DevicePool& pool, const Circuit& circuit, std::span<const B
 std::vector<Result> Simulator::sweep(const Circuit& circuit, const std::vector<Bindings>& rows,
                                      const RunOptions& options) const {
     std::vector<Result> results(rows.size());
-    sweep_rows(*devices_, circuit, rows, options, false,
+    sweep_rows(*devices_, *tables_, circuit, rows, options, false,
                [&](std::size_t row, Result result) { results[row] = std::move(result); });
     return results;
 }
 
 void Simulator::sweep(const Circuit& circuit, const std::vector<Bindings>& rows, const RunOptions& options,
                       const RowCallback& deliver) const {
-    sweep_rows(*devices_, circuit, rows, options, true, deliver);
+    sweep_rows(*devices_, *tables_, circuit, rows, options, true, deliver);
 }
 
 } // namespace kronket

@@ -50,10 +50,6 @@ bool is_one(Complex factor) {
     return factor.imag() == 0 && std::abs(factor.real() - 1) < 5e-16;
 }
 
-bool is_plain_dense(const Operation& operation) {
-    return operation.kind == Operation::Kind::dense && operation.control.mask == 0;
-}
-
 void merge_into(std::vector<Term>& terms, Condition where, Complex factor) {
     const auto same = std::ranges::find(terms, where, &Term::where);
     if (same != terms.end()) {
@@ -104,8 +100,8 @@ backends::Pass& Binder::bind(const PlannedPass& planned, bool last) {
         for (auto task = stage.tasks.begin(); task != stage.tasks.end();) {
             const Operation* operation = &operations_[task++->index];
             Operation fused;
-            for (; stage.fuses && task != stage.tasks.end() && is_plain_dense(*operation) &&
-                   is_plain_dense(operations_[task->index]);
+            for (; stage.fuses && task != stage.tasks.end() && operation->is_plain_dense() &&
+                   operations_[task->index].is_plain_dense();
                  ++task) {
                 fused = product(operations_[task->index], *operation);
                 operation = &fused;
@@ -160,6 +156,14 @@ void Binder::bind(const Operation& operation) {
         release(operation.targets);
         emit(Op::Kind::expectation, operation.targets, operation.control);
         expectations_.push_back({operation.result, operation.factor.real() * std::norm(scale_)});
+        break;
+    case Kind::row_matrix:
+    case Kind::row_parity:
+        release(operation.targets);
+        emit(operation.targets != 0 ? Op::Kind::row_matrix : Op::Kind::row_parity, operation.targets,
+             operation.control);
+        pass_.ops.back().inputs = move_bits(operation.inputs & layout_.held(), layout_.position);
+        pass_.ops.back().first_coefficient = static_cast<std::uint32_t>(operation.result);
         break;
     case Kind::join:
     case Kind::removed:
@@ -342,12 +346,7 @@ void Binder::emit_phase(Condition control) {
 }
 
 void dither(backends::Pass& pass, RandomStream random) {
-    const auto shake = [&](double part) {
-        constexpr std::uint64_t exponent_bits = 0x7ffULL << 52;
-        const double step = std::bit_cast<double>(std::bit_cast<std::uint64_t>(part) & exponent_bits) * 0x1p-23;
-        const bool is_held = std::abs(part - static_cast<float>(part)) <= step * 0x1p-24;
-        return is_held ? part : part + (random.uniform() - 0.5) * step;
-    };
+    const auto shake = [&](double part) { return backends::dithered(part, random.uniform()); };
     for (Complex& coefficient : pass.coefficients) {
         coefficient = {shake(coefficient.real()), shake(coefficient.imag())};
     }

@@ -57,8 +57,7 @@ private:
     std::size_t claimed_terms_ = 0; ///< The pass's terms from here on go to the next op.
 };
 
-/// Moves each number that a float cannot hold by up to half a float's step, so that it rounds to the right value on
-/// average. A gate that is repeated would otherwise repeat its rounding error, and the norm would drift.
+/// Replaces each number of a pass by its backends::dithered(), without which the norm would drift in single precision.
 void dither(backends::Pass& pass, RandomStream random);
 
 } // namespace kronket::sim

@@ -9,7 +9,7 @@ namespace {
 using Kind = Operation::Kind;
 
 bool is_fusable(const Operation& operation) {
-    return operation.kind != Kind::expectation && operation.kind != Kind::join;
+    return operation.kind <= Kind::diagonal;
 }
 
 /// The 4x4 matrix of an operation that stays within `pair`.
@@ -187,8 +187,8 @@ public:
 private:
     [[nodiscard]] bool can_take(const Operation& dense, const Operation& other) const {
         const int width = count_bits(dense.targets);
-        return dense.kind == Kind::dense && dense.control.mask == 0 && width > 2 && width <= widest_ &&
-               is_fusable(other) && (other.support() & ~dense.targets) == 0;
+        return dense.is_plain_dense() && width > 2 && width <= widest_ && is_fusable(other) &&
+               (other.support() & ~dense.targets) == 0;
     }
 
     /// The operation that is the last on each of `slots`, if that is one and the same.

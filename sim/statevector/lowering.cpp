@@ -61,25 +61,46 @@ Operation expectation_of(const PauliProduct& product, const QubitMap& map, std::
     return expectation;
 }
 
-void Lowering::apply(const Action& action) {
-    // A control that is known to be 0 or 1 is settled here, and entangles nothing.
+// A control that is known to be 0 or 1 is settled here, and entangles nothing. False if one of those fails.
+bool Lowering::settle_controls(const Action& action) {
     open_controls_.clear();
     for (const auto& control : action.controls) {
         const Qubit& qubit = map_.qubits[control.qubit];
         if (qubit.slot != Qubit::outside || (qubit.vector[0] != 0.0 && qubit.vector[1] != 0.0)) {
             open_controls_.push_back(control);
         } else if (qubit.vector[control.value ? 1 : 0] == 0.0) {
-            return;
+            return false;
         }
     }
-    if (open_controls_.empty() && apply_outside(action)) {
-        return;
-    }
+    return true;
+}
+
+Condition Lowering::open_condition() {
     Condition control;
     for (const auto& [qubit, value] : open_controls_) {
         const Mask slot = bit(slot_of(qubit));
         control = control & Condition{slot, value ? slot : 0};
     }
+    return control;
+}
+
+void Lowering::apply_row_matrix(const Action& operands, bool diagonal, std::size_t number) {
+    if (!settle_controls(operands)) {
+        return;
+    }
+    Operation operation{
+        .kind = diagonal ? Kind::row_parity : Kind::row_matrix, .control = open_condition(), .result = number};
+    for (const int qubit : operands.targets) {
+        (diagonal ? operation.inputs : operation.targets) |= bit(slot_of(qubit));
+    }
+    queue_.push(std::move(operation));
+}
+
+void Lowering::apply(const Action& action) {
+    if (!settle_controls(action) || (open_controls_.empty() && apply_outside(action))) {
+        return;
+    }
+    const Condition control = open_condition();
     if (action.targets.size() == 1) {
         lower_one_qubit(action.targets[0], control, gates::one_qubit_matrix(action));
     } else if (action.kind == Action::Kind::pauli_rotation) {
@@ -121,9 +142,13 @@ void Lowering::collapse(int qubit, bool outcome, double factor) {
     measured = {.vector = {outcome ? 0.0 : 1.0, outcome ? 1.0 : 0.0}};
 }
 
+void Lowering::join(int qubit) {
+    queue_.push({.kind = Kind::join, .targets = bit(slot_of(qubit))});
+}
+
 void Lowering::join_all() {
     for (int qubit = 0; qubit < std::ssize(map_.qubits); ++qubit) {
-        queue_.push({.kind = Kind::join, .targets = bit(slot_of(qubit))});
+        join(qubit);
     }
 }
 

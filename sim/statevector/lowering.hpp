@@ -33,6 +33,10 @@ public:
     /// @throws ResourceError if more than max_slots qubits become entangled.
     void apply(const Action& action);
 
+    /// For a batch: each row's matrix of this number on the one target of `operands`, under its controls. If it is
+    /// `diagonal`, there may be any number of targets, whose parity picks the entry.
+    void apply_row_matrix(const Action& operands, bool diagonal, std::size_t number);
+
     /// Takes the expectation of a product between two gates, with at most `widest` targets. Everything in the queue
     /// must be unitary.
     void expect(const PauliProduct& product, std::size_t result, int widest);
@@ -40,7 +44,8 @@ public:
     /// Projects `qubit` on `outcome` and scales by `factor`. The qubit gives up its slot.
     void collapse(int qubit, bool outcome, double factor);
 
-    /// Gives every qubit a slot that is in memory.
+    /// Gives a qubit, or every qubit, a slot that is in memory.
+    void join(int qubit);
     void join_all();
 
     [[nodiscard]] const QubitMap& map() const { return map_; }
@@ -51,6 +56,8 @@ public:
     [[nodiscard]] OperationQueue& queue() { return queue_; }
 
 private:
+    [[nodiscard]] bool settle_controls(const Action& action);
+    [[nodiscard]] Condition open_condition();
     int slot_of(int qubit);
     std::array<int, max_slots> slots_of(std::span<const int> qubits);
     [[nodiscard]] bool apply_outside(const Action& action);

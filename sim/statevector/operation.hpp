@@ -25,6 +25,8 @@ struct Operation {
         dense,       ///< `matrix` on two or more targets where `control` holds.
         diagonal,    ///< The entry of `table` that the bits of `inputs` pick, where `control` holds.
         expectation, ///< Changes nothing: `factor` times the sum that flips the targets, signed by `control.mask`.
+        row_matrix,  ///< In a batch: as the op of that name, with each row's matrix number `result`.
+        row_parity,  ///< Likewise.
         join         ///< Nothing, but its targets must be in memory afterwards.
     };
 
@@ -41,6 +43,8 @@ struct Operation {
     [[nodiscard]] Mask reads() const { return inputs | control.mask; }
     [[nodiscard]] Mask support() const { return targets | reads(); }
 
+    [[nodiscard]] bool is_plain_dense() const { return kind == Kind::dense && control.mask == 0; }
+
     /// Roughly, in multiply-adds per amplitude.
     [[nodiscard]] int cost() const {
         switch (kind) {
@@ -48,6 +52,7 @@ struct Operation {
         case Kind::expectation:
             return 2;
         case Kind::matrix1:
+        case Kind::row_matrix:
             return 4;
         case Kind::dense:
             return 1 + (3 << count_bits(targets));
@@ -55,6 +60,7 @@ struct Operation {
         case Kind::phase:
         case Kind::parity:
         case Kind::diagonal:
+        case Kind::row_parity:
         case Kind::join:
             break;
         }

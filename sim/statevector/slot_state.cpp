@@ -228,6 +228,7 @@ void SlotState::run_passes(std::span<const Operation> operations, const backends
         ++context_->passes;
         if (!context_->plan_only) {
             storage_->run(*pass);
+            context_->build_seconds += storage_->take_build_seconds();
         }
         ProgressEstimator::current().run_pass(tasks);
     }

@@ -18,6 +18,7 @@ struct EngineContext : StateVectorOptions {
     std::atomic<double> plan_seconds = 0;
     std::atomic<std::uint64_t> exchanges = 0;
     std::atomic<double> bytes_sent = 0;
+    std::atomic<double> build_seconds = 0;
 };
 
 /// Adds the time that `work` takes to `seconds`.

@@ -116,7 +116,7 @@ public:
 
     [[nodiscard]] EngineStatistics statistics() const override {
         const EngineContext& context = *state_.context();
-        return {context.passes, context.plan_seconds, context.exchanges, context.bytes_sent};
+        return {context.passes, context.plan_seconds, context.exchanges, context.bytes_sent, context.build_seconds};
     }
 
 private:

@@ -86,6 +86,16 @@ TEST_CASE_FIXTURE(Shell, "a sweep prints a line for each row, with its gradient"
               "d/d theta = -0.4794255386"));
 }
 
+TEST_CASE_FIXTURE(Shell, "a sweep's text is one table") {
+    write("rows.csv", "a\n0\npi\n");
+    const std::string table =
+        text("echo 'input float a; qubit q; rx(a) q;' | kronket run - --sweep rows.csv --expect Z --shots 8 --seed 1");
+    CHECK(table.substr(table.find("seed 1")) == "seed 1 and one more for each row\n\n"
+                                                "  a                 <Z>                commonest of 8 shots\n"
+                                                "  0                 1                  0:8\n"
+                                                "  3.141592654      -1                  1:8\n");
+}
+
 TEST_CASE_FIXTURE(Shell, "a sweep that fails has printed its earlier rows") {
     write("rows.csv", "a\n1\n2\n0\n4\n");
     const Outcome failed = run("echo 'input float a; qubit q; rx(1/a) q;' | kronket run - --sweep rows.csv --json");

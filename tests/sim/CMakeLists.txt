@@ -10,6 +10,8 @@ kronket_add_tests(sim agreement_test.cpp state_test.cpp analysis/contractions_te
     run/run_test.cpp run/sweep_test.cpp run/trace_test.cpp validation/validation_test.cpp)
 kronket_add_tests(methods methods.cpp choice/light_cone_test.cpp choice/method_chooser_test.cpp
     engine/work_meter_test.cpp mps/mps_test.cpp sparse/sparse_test.cpp stabilizer/stabilizer_test.cpp)
+kronket_add_tests(batch batch/table_test.cpp batch/trajectories_test.cpp)
+target_link_libraries(test-batch PRIVATE kronket-sim-support)
 target_link_libraries(test-methods PRIVATE kronket-sim-support)
 target_link_libraries(test-statevector PRIVATE kronket-sim-support)
 target_link_libraries(test-sim PRIVATE kronket-sim-support)

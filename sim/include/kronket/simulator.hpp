@@ -2,6 +2,7 @@
 #pragma once
 
 #include <kronket/checkpoint.hpp>
+#include <kronket/evaluation.hpp>
 #include <kronket/results.hpp>
 #include <kronket/state.hpp>
 
@@ -9,7 +10,8 @@ namespace kronket {
 
 namespace sim {
 class DevicePool;
-}
+class TableCache;
+} // namespace sim
 
 /// Receives the number of a sweep's row, from 0, and its result.
 using RowCallback = std::function<void(std::size_t row, Result result)>;
@@ -47,6 +49,13 @@ public:
     void sweep(const Circuit& circuit, const std::vector<Bindings>& rows, const RunOptions& options,
                const RowCallback& deliver) const;
 
+    /// Runs the circuit for each row of `values`, a table with a column for each of its parameters(). Small states run
+    /// side by side, and the circuit stays planned for the next call.
+    /// @throws InputError for a table of the wrong size, or one that names the row with a value that is not finite.
+    [[nodiscard]] Evaluation evaluate(const Circuit& circuit, std::span<const double> values,
+                                      const std::vector<PauliSum>& observables = {},
+                                      const EvaluateOptions& options = {}) const;
+
     /// The state just before the final measurements. Since anything may be asked of it, `automatic` takes a state
     /// vector wherever one fits, and otherwise prefers a method that has amplitudes.
     [[nodiscard]] State simulate(const Circuit& circuit, const SimulateOptions& options = {}) const;
@@ -75,6 +84,7 @@ private:
     friend struct sim::Access;
 
     std::shared_ptr<sim::DevicePool> devices_;
+    std::shared_ptr<sim::TableCache> tables_;
 };
 
 /// The rows of a CSV file whose header names parameters, for Simulator::sweep().

@@ -63,8 +63,10 @@ TEST_CASE_FIXTURE(Reports, "progress moves within branches, noise, a gradient, s
     tiled.run(branching, {.parameters = theta, .progress = progress});
     check_steady();
     const NoiseModel noise = NoiseModel().add(Channel::depolarizing(0.01), {"cx"});
-    tiled.run(library::random(6, 40, 1), {.shots = 20, .seed = 1, .noise = noise, .progress = progress});
-    check_steady();
+    for (const std::int64_t shots : {7, 500}) { // By a walk, and in batches.
+        tiled.run(library::random(6, 40, 1), {.shots = shots, .seed = 1, .noise = noise, .progress = progress});
+        check_steady();
+    }
     tiled.run(library::random(7, 60, 1), {.noise = noise, .method = Method::density, .progress = progress});
     check_steady();
     tiled.run(Circuit(12).ry(Parameter("theta"), 1).append(deep),
@@ -75,7 +77,9 @@ TEST_CASE_FIXTURE(Reports, "progress moves within branches, noise, a gradient, s
     check_steady();
     tiled.run(Circuit(1, 6400).h(0).measure(0, 0), {.shots = 120'000, .progress = progress});
     check_steady();
-    CHECK(tiled.sweep(deep, {theta}, {.progress = progress}).size() == 1);
+    CHECK(tiled.sweep(Circuit(14).append(deep), {theta}, {.progress = progress}).size() == 1);
+    check_steady();
+    CHECK(tiled.evaluate(deep, std::vector<double>(200), {PauliSum::parse("Z0")}, {.progress = progress}).rows == 200);
     check_steady();
 }
 

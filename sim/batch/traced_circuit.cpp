@@ -1,0 +1,88 @@
+#include "sim/batch/traced_circuit.hpp"
+
+#include "circuits/execution/execution.hpp"
+#include "gates/shapes.hpp"
+#include "sim/engine/actions.hpp"
+#include "sim/engine/progress_reporter.hpp"
+
+#include <cmath>
+
+namespace kronket::sim {
+namespace {
+
+/// The writer of a TracedCircuit.
+class Tracer {
+public:
+    explicit Tracer(const Circuit& circuit) : traced_{circuit.num_qubits(), circuit.parameters()} {
+        for (const std::string& name : traced_.parameters) {
+            columns_.emplace(name, columns_.size());
+        }
+    }
+
+    void add(Action action, std::optional<RowAngle> angle = {}) {
+        std::ranges::copy(operands_of(action), std::inserter(traced_.used_qubits, traced_.used_qubits.end()));
+        if (action.kind == Action::Kind::matrix) {
+            traced_.widest_matrix = std::max(traced_.widest_matrix, static_cast<int>(action.targets.size()));
+        }
+        size_ += 1 + action.entries.size() / 16;
+        traced_.gates.push_back({std::move(action), angle});
+    }
+
+    void add(gates::Rotation rotation) {
+        auto& [axis, angle] = rotation;
+        if (angle.is_symbolic()) {
+            add(std::move(axis), column_for(angle));
+        } else if (axis.targets.empty()) {
+            add(diagonal_action({gates::unit(-angle.value() / 2)}, {}, axis.controls));
+        } else {
+            axis.angle = angle.value();
+            add(std::move(axis));
+        }
+    }
+
+    /// A longer circuit runs row by row, in less memory.
+    [[nodiscard]] bool is_full() const { return size_ > 1 << 18; }
+
+    [[nodiscard]] TracedCircuit take() { return std::move(traced_); }
+
+private:
+    RowAngle column_for(const Angle& angle) {
+        const auto linear = gates::Formula::as_linear(angle);
+        if (linear && std::isfinite(linear->scale) && std::abs(linear->offset) < 1e3) { // A large one rounds otherwise.
+            traced_.largest_scale = std::max(traced_.largest_scale, std::abs(linear->scale));
+            return {columns_.find(linear->name)->second, linear->scale, linear->offset};
+        }
+        traced_.formulas.emplace_back(angle, [&](const std::string& name) { return columns_.at(name); });
+        size_ += gates::Formula::size(angle) / 4;
+        return {static_cast<std::uint32_t>(columns_.size() + traced_.formulas.size() - 1), 1, 0};
+    }
+
+    TracedCircuit traced_;
+    std::map<std::string, std::uint32_t, std::less<>> columns_;
+    std::size_t size_ = 0; ///< In gates of the usual size.
+};
+
+} // namespace
+
+std::optional<TracedCircuit> TracedCircuit::of(const Circuit& circuit) {
+    Tracer tracer(circuit);
+    try {
+        circuits::Execution execution(circuit, {.hides_values = true});
+        for (auto step = execution.next(); step != circuits::Step::end; step = execution.next()) {
+            ProgressReporter::poll();
+            if (step != circuits::Step::gate || tracer.is_full()) {
+                return std::nullopt;
+            }
+            if (auto rotations = execution.rotations()) {
+                std::ranges::for_each(*rotations, [&](gates::Rotation& rotation) { tracer.add(std::move(rotation)); });
+            } else {
+                tracer.add(execution.action());
+            }
+        }
+    } catch (const circuits::NeedsValues&) {
+        return std::nullopt;
+    }
+    return tracer.take();
+}
+
+} // namespace kronket::sim
