@@ -7,7 +7,7 @@ function(kronket_add_example name)
     add_test(NAME example-${name} COMMAND example-${name})
 endfunction()
 
-foreach(name bell teleportation grover qft validation vqe_h2 qaoa repetition_code
+foreach(name bell teleportation grover shor validation vqe_h2 qaoa surface_code
         operator_algebra cross_entropy option_pricing hybrid_classifier)
     kronket_add_example(${name})
 endforeach()

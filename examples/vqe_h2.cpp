@@ -9,16 +9,9 @@ using namespace kronket;
 namespace {
 
 double lowest_eigenvalue(const PauliSum& hamiltonian) {
-    Eigen::Matrix4d matrix = Eigen::Matrix4d::Zero();
-    for (const PauliTerm& term : hamiltonian.terms()) {
-        Operator product;
-        for (const char letter : term.paulis) {
-            product = kron(letter == 'X' ? gates::x() : letter == 'Y' ? gates::y() : gates::z(), product);
-        }
-        product = product.embedded(term.qubits, 2);
-        matrix += term.coefficient * Eigen::Map<const Eigen::Matrix4cd>(product.entries().data()).real();
-    }
-    return Eigen::SelfAdjointEigenSolver<Eigen::Matrix4d>(matrix).eigenvalues()[0];
+    const Operator matrix = hamiltonian.matrix(2);
+    const Eigen::Matrix4d real = Eigen::Map<const Eigen::Matrix4cd>(matrix.entries().data()).real();
+    return Eigen::SelfAdjointEigenSolver<Eigen::Matrix4d>(real).eigenvalues()[0];
 }
 
 } // namespace

@@ -24,12 +24,14 @@
 #include <typeinfo>
 
 // Each of the plain structs names all its fields, so that a new one does not compile until it is named here.
+// NOLINTBEGIN(bugprone-macro-parentheses): the argument is a type.
 #define KRONKET_FIELDS(Struct, ...)                                                                                    \
     template <typename Archive>                                                                                        \
     void serialize(Archive& archive, Struct& whole) {                                                                  \
         auto& [__VA_ARGS__] = whole;                                                                                   \
         archive(__VA_ARGS__);                                                                                          \
     }
+// NOLINTEND(bugprone-macro-parentheses)
 
 namespace kronket {
 
@@ -123,8 +125,8 @@ using GateContents = std::pair<circuits::Callee, std::vector<Angle>>;
 
 // What each public type holds, and the way back.
 // clang-format off
-const Angle& contents(const Angle& angle) { return angle; }
-const PauliSum& contents(const PauliSum& sum) { return sum; }
+Angle contents(const Angle& angle) { return angle; }
+PauliSum contents(const PauliSum& sum) { return sum; }
 GateContents contents(const Gate& gate) { return {circuits::callee_of(gate), gates::Description::of(gate).values}; }
 const gates::ChannelForm& contents(const Channel& channel) { return *gates::ChannelForm::of(channel); }
 const gates::NoiseRules& contents(const NoiseModel& model) { return gates::NoiseRules::of(model); }
