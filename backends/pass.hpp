@@ -14,6 +14,8 @@ namespace kronket::backends {
 
 /// The sizes that a device wants its passes planned with.
 struct Shape {
+    static constexpr int ample_width = 20; ///< From this width on, every device has its largest tile.
+
     int tile_qubits = 0;      ///< How many qubits a pass can target.
     int stage_qubits = 0;     ///< How many of those a stage can target; at least 2.
     int streaming_qubits = 0; ///< How many of the lowest positions every tile must hold for memory to stream.
@@ -23,6 +25,7 @@ struct Shape {
     int dense_qubits = 10;    ///< How many a dense op may target in any case.
     int fused_qubits = 2;     ///< Up to this width, one dense op costs less than two that overlap.
     int lead_qubits = 0;      ///< A pass takes about as long as one of this many qubits fewer does on a CPU.
+    bool adds = false;        ///< Whether it runs additions.
 
     /// The most targets that a dense op may have, in the passes over a state that grows to `width`.
     [[nodiscard]] int widest_op(int width) const {
@@ -70,6 +73,10 @@ struct Op {
         dense,    ///< A matrix on the targets, row-major, where `control` holds.
         diagonal, ///< Multiplies by the coefficient that the bits of `inputs` pick, where `control` holds.
         expectation, ///< Only sums, as Storage::expectations does, flipping the targets; `control.mask` has the signs.
+
+        /// Adds coefficient 0 times each amplitude in which the one target in `inputs` is 0, with the signs
+        /// `control.mask`, to the amplitude that differs from it in all the targets.
+        addition,
 
         // Only a Batch runs these. Both act where `control` holds, with each row's matrix number `first_coefficient`.
         row_matrix, ///< That matrix on the target.

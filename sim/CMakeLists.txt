@@ -11,6 +11,7 @@ target_sources(kronket PRIVATE
     choice/choice.cpp choice/device_pool.cpp choice/gpu_choice.cpp choice/light_cone.cpp choice/method_chooser.cpp
     choice/methods.cpp choice/neighbourhood.cpp choice/workload.cpp
     density/density_engine.cpp
+    engine/engine.cpp
     engine/amplitudes.cpp engine/observable_set.cpp engine/progress_estimator.cpp engine/progress_reporter.cpp
     engine/rows.cpp engine/subset_engine.cpp engine/tally.cpp engine/work_meter.cpp
     files/initial_state.cpp files/input_file.cpp files/npy.cpp files/serialization.cpp files/starting_state.cpp
@@ -26,6 +27,7 @@ target_sources(kronket PRIVATE
     run/readout.cpp run/run.cpp run/sharing.cpp run/sweep.cpp run/walk.cpp
     sparse/amplitude_table.cpp sparse/sparse_engine.cpp sparse/sparse_readers.cpp
     stabilizer/clifford.cpp stabilizer/frames.cpp stabilizer/stabilizer_engine.cpp stabilizer/tableau.cpp
+    statevector/permutation.cpp
     statevector/agenda.cpp statevector/binder.cpp statevector/exchange_planner.cpp statevector/fusion.cpp
     statevector/growth.cpp statevector/lowering.cpp statevector/operation_queue.cpp statevector/plan_cache.cpp
     statevector/planner.cpp statevector/slot_rounds.cpp statevector/slot_state.cpp statevector/state_reader.cpp

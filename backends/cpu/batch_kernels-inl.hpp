@@ -10,6 +10,7 @@
 #include "backends/cpu/simd-inl.hpp"
 
 #include <hwy/contrib/math/math-inl.h>
+#include <stdexcept>
 
 HWY_BEFORE_NAMESPACE();
 namespace kronket::backends::cpu::HWY_NAMESPACE {
@@ -139,6 +140,8 @@ public:
             hn::Store(expectation(op.targets, op.control.mask), typename S::Tag(), sums);
             sums += S::lanes;
             break;
+        case Op::Kind::addition:
+            throw std::logic_error("a batch's shape rules out additions");
         case Op::Kind::row_matrix:
             apply_matrix1(op, S::load(own), S::load(own + step), S::load(own + 2 * step), S::load(own + 3 * step));
             break;

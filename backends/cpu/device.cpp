@@ -55,7 +55,8 @@ public:
              .streaming_qubits = run_bytes - amplitude,
              .lane_qubits = lanes,
              .min_width = lanes + 2,
-             .spare_qubits = lanes},
+             .spare_qubits = lanes,
+             .adds = true},
             options_, most);
     }
 

@@ -28,7 +28,7 @@ public:
     HWY_INLINE void run(const Instruction& instruction) const {
         using Kind = Instruction::Kind;
         const Real* constants = program_.constants.data() + instruction.constants;
-        const bool only_signs = instruction.kind == Kind::parity || instruction.kind == Kind::expectation;
+        const bool only_signs = instruction.kind == Kind::parity || instruction.kind >= Kind::expectation;
         if (!only_signs && !instruction.outer.holds(index_)) {
             return;
         }
@@ -58,6 +58,11 @@ public:
         case Kind::expectation:
             sums_[instruction.sum] += instruction.imaginary ? expectation<true>(instruction, constants)
                                                             : expectation<false>(instruction, constants);
+            return;
+        case Kind::expectations:
+            return expectations(instruction);
+        case Kind::addition:
+            return addition(instruction, constants);
         }
     }
 
@@ -222,6 +227,66 @@ private:
         return odd_parity(index_ & instruction.outer.mask) ? -sum : sum;
     }
 
+    /// The sum of conj(other) own over the pairs of one class, whose members lie a fixed distance apart.
+    HWY_INLINE Amplitudes sum_of_class(const Instruction& instruction, Mask selected) const {
+        const std::uint32_t* const offsets = offsets_;
+        const Real* const own = piece_ + offsets[selected];
+        const Real* const other = piece_ + offsets[selected ^ instruction.flips];
+        const std::size_t second = offsets[instruction.free & -instruction.free];
+        const Mask free = instruction.free & (instruction.free - 1);
+        std::array<ExpectationSum<false>, 2> real = {{{S::splat(0, 0)}, {S::splat(0, 0)}}};
+        std::array<ExpectationSum<true>, 2> imag = {{{S::splat(0, 0)}, {S::splat(0, 0)}}};
+        Mask subset = 0;
+        do {
+            const std::size_t offset = offsets[subset];
+            real[0].add(own + offset, other + offset);
+            imag[0].add(own + offset, other + offset);
+            real[1].add(own + offset + second, other + offset + second);
+            imag[1].add(own + offset + second, other + offset + second);
+            subset = next_subset(subset, free);
+        } while (subset != 0);
+        return {hn::Add(real[0].times(1), real[1].times(1)), hn::Add(imag[0].times(1), imag[1].times(1))};
+    }
+
+    HWY_NOINLINE void expectations(const Instruction& instruction) const {
+        const typename S::Tag tag;
+        std::array<Amplitudes, 1 << max_class_bits> classes;
+        std::size_t count = 0;
+        Mask selected = 0;
+        do {
+            classes[count++] = sum_of_class(instruction, selected);
+            selected = next_subset(selected, instruction.selector);
+        } while (selected != 0);
+        for (const SharedSum& shared :
+             std::span(&program_.shared_sums[instruction.first_term], instruction.term_count)) {
+            Vector total = hn::Zero(tag);
+            for (std::size_t number = 0; number < count; ++number) {
+                const Vector part = shared.imaginary ? classes[number].imag : classes[number].real;
+                total = hwy::PopCount(number & shared.signs) % 2 != 0 ? hn::Sub(total, part) : hn::Add(total, part);
+            }
+            total = hn::Mul(total, S::load_real(program_.constants.data() + shared.constants));
+            const double sum = hn::GetLane(hn::SumOfLanes(tag, total));
+            sums_[shared.sum] += hwy::PopCount(index_ & shared.outer_signs) % 2 != 0 ? -sum : sum;
+        }
+    }
+
+    HWY_NOINLINE void addition(const Instruction& instruction, const Real* factors) const {
+        const std::uint32_t* const offsets = offsets_;
+        Real* const piece = piece_;
+        const Mask free = instruction.free;
+        const Mask flips = instruction.flips;
+        const Mask counted = instruction.selector;
+        const std::size_t odd_outside = hwy::PopCount(index_ & instruction.outer.mask);
+        Mask subset = 0;
+        do {
+            const Amplitudes factor =
+                S::load(factors + 2 * lanes * ((hwy::PopCount(subset & counted) + odd_outside) % 2));
+            Real* const to = piece + offsets[subset ^ flips];
+            S::store(S::multiply_add(factor, S::load(piece + offsets[subset]), S::load(to)), to);
+            subset = next_subset(subset, free);
+        } while (subset != 0);
+    }
+
     void rotate(const Instruction& instruction, const Real* constants) const {
         const Vector tangent = S::load_real(constants);
         const std::size_t stride = instruction.strides[0];
@@ -343,35 +408,57 @@ private:
         });
     }
 
-    void matrix2(const Instruction& instruction, const Real* constants) const {
-        const std::size_t low = instruction.strides[0];
-        const std::size_t high = instruction.strides[1];
-        for_each(piece_ + instruction.base, instruction.free, [=](Real* at) HWY_ATTR {
-            const std::array<Real*, 4> places = {at, at + low, at + high, at + low + high};
-            std::array<Amplitudes, 4> in;
-            std::array<Vector, 4> sums;
+    /// Multiplies each group of four vectors by a matrix, given as the gauss_factors() of its entries.
+    template <std::size_t groups>
+    static HWY_INLINE void multiply_fours(std::array<Real*, groups> firsts, std::array<std::size_t, 4> places,
+                                          const Real* factors) {
+        std::array<std::array<Amplitudes, 4>, groups> in;
+        std::array<std::array<Vector, 4>, groups> sums;
+#pragma GCC unroll 8
+        for (std::size_t item = 0; item < 4 * groups; ++item) {
+            const Amplitudes loaded = in[item / 4][item % 4] = S::load(firsts[item / 4] + places[item % 4]);
+            sums[item / 4][item % 4] = hn::Add(loaded.real, loaded.imag);
+        }
 #pragma GCC unroll 4
-            for (std::size_t column = 0; column < 4; ++column) {
-                in[column] = S::load(places[column]);
-                sums[column] = hn::Add(in[column].real, in[column].imag);
+        for (std::size_t row = 0; row < 4; ++row, factors += 12 * lanes) {
+            std::array<Amplitudes, groups> out;
+#pragma GCC unroll 8
+            for (std::size_t item = 0; item < 4 * groups; ++item) {
+                const std::size_t column = item / groups;
+                const std::size_t group = item % groups;
+                const Vector factor = S::load_real(factors + 3 * column * lanes);
+                const Vector sum = sums[group][column];
+                out[group].real = column == 0 ? hn::Mul(factor, sum) : hn::MulAdd(factor, sum, out[group].real);
+                out[group].imag = out[group].real;
             }
-#pragma GCC unroll 4
-            for (std::size_t row = 0; row < 4; ++row) {
-                const Real* const factors = constants + 12 * lanes * row; // gauss_factors() of each entry
-                Vector shared = hn::Mul(S::load_real(factors), sums[0]);
-#pragma GCC unroll 4
-                for (std::size_t column = 1; column < 4; ++column) {
-                    shared = hn::MulAdd(S::load_real(factors + 3 * column * lanes), sums[column], shared);
-                }
-                Amplitudes out = {shared, shared};
-#pragma GCC unroll 4
-                for (std::size_t column = 0; column < 4; ++column) {
-                    out.real = hn::MulAdd(S::load_real(factors + (3 * column + 1) * lanes), in[column].imag, out.real);
-                    out.imag = hn::MulAdd(S::load_real(factors + (3 * column + 2) * lanes), in[column].real, out.imag);
-                }
-                S::store(out, places[row]);
+#pragma GCC unroll 8
+            for (std::size_t item = 0; item < 4 * groups; ++item) {
+                const Real* const pair = factors + (3 * (item / groups) + 1) * lanes;
+                const Amplitudes input = in[item % groups][item / groups];
+                Amplitudes& sum = out[item % groups];
+                sum = {hn::MulAdd(S::load_real(pair), input.imag, sum.real),
+                       hn::MulAdd(S::load_real(pair + lanes), input.real, sum.imag)};
             }
-        });
+#pragma GCC unroll 2
+            for (std::size_t group = 0; group < groups; ++group) {
+                S::store(out[group], firsts[group] + places[row]);
+            }
+        }
+    }
+
+    HWY_NOINLINE void matrix2(const Instruction& instruction, const Real* constants) const {
+        const auto [low, high] = instruction.strides;
+        const std::array<std::size_t, 4> places = {0, low, high, std::size_t{low} + high};
+        const std::uint32_t free = instruction.free;
+        // Loading the matrix bounds the speed, and with 32 registers two groups can share that.
+        if (sizeof(Vector) < 64 || free == 0) {
+            for_each(piece_ + instruction.base, free,
+                     [=](Real* at) HWY_ATTR { multiply_fours<1>({at}, places, constants); });
+            return;
+        }
+        const std::size_t second = offsets_[free & -free];
+        for_each(piece_ + instruction.base, free & (free - 1),
+                 [=](Real* at) HWY_ATTR { multiply_fours<2>({at, at + second}, places, constants); });
     }
 
     const Program<Real>& program_;

@@ -25,6 +25,13 @@ struct SplitTerm {
     Complex factor;
 };
 
+/// An expectation that waits for those after it, with which it may share its loads.
+struct WaitingSum {
+    const Op* op;
+    SplitCondition signs;
+    std::uint32_t sum;
+};
+
 template <typename Real>
 class PassEncoder {
 public:
@@ -39,6 +46,7 @@ public:
         program_.bypass_cache = (2 * sizeof(Real) << pass_.width) > cached_bytes;
         program_.sum_count = 0;
         program_.terms.clear();
+        program_.shared_sums.clear();
         program_.constants.clear();
         program_.matrices.clear();
         program_.picks.clear();
@@ -49,8 +57,12 @@ public:
         for (std::size_t index = 0; index < pass_.stages.size(); ++index) {
             open_stage(index);
             for (const Op& op : pass_.ops_of(pass_.stages[index])) {
+                if (op.kind != Op::Kind::expectation) {
+                    add_waiting_expectations();
+                }
                 encode(op);
             }
+            add_waiting_expectations();
         }
         if (pass_.only_reads()) {
             program_.scatter.runs.clear();
@@ -174,7 +186,10 @@ private:
             add_diagonal(op.inputs, control, coefficients);
             break;
         case Op::Kind::expectation:
-            add_expectation(op, control);
+            expectations_.push_back({&op, control, program_.sum_count++});
+            break;
+        case Op::Kind::addition:
+            add_addition(op, control, *coefficients);
             break;
         case Op::Kind::row_matrix:
         case Op::Kind::row_parity:
@@ -246,18 +261,67 @@ private:
         }
     }
 
-    /// Amplitudes i and i ^ flips add the same to the sum, so only the one whose lowest flipped bit is 0 is visited.
-    void add_expectation(const Op& op, const SplitCondition& signs) {
-        Instruction& instruction = add(Kind::expectation, 0, {});
+    /// Amplitudes i and i ^ flips add the same to a sum, so only the one whose lowest flipped bit is 0 is visited.
+    void add_waiting_expectations() {
+        constexpr std::ptrdiff_t look_ahead = 64;
+        for (auto first = expectations_.begin(); first != expectations_.end();) {
+            Instruction& instruction = add(Kind::expectation, 0, {});
+            instruction.flips = static_cast<std::uint32_t>(split({first->op->targets, 0}).piece.mask);
+            instruction.free &= ~(instruction.flips & -instruction.flips);
+            Mask classes = (instruction.flips | first->signs.piece.mask) & instruction.free;
+            auto end = first + 1;
+            for (WaitingSum& other : std::span(end, std::min(look_ahead, expectations_.end() - end))) {
+                const Mask wider = (classes | other.signs.piece.mask) & instruction.free;
+                if (other.op->targets == first->op->targets && count_bits(wider) <= max_class_bits &&
+                    wider != instruction.free) {
+                    classes = wider;
+                    std::swap(other, *end++);
+                }
+            }
+            if (end == first + 1) {
+                instruction.selector = static_cast<std::uint32_t>(first->signs.piece.mask);
+                instruction.outer = first->signs.outer;
+                instruction.imaginary = is_imaginary(*first->op);
+                instruction.sum = first->sum;
+                push_signs(*first++);
+                continue;
+            }
+            instruction.kind = Kind::expectations;
+            instruction.selector = static_cast<std::uint32_t>(classes);
+            instruction.free &= ~instruction.selector;
+            instruction.first_term = static_cast<std::uint32_t>(program_.shared_sums.size());
+            for (; first != end; ++first, ++instruction.term_count) {
+                const auto signs = static_cast<std::uint32_t>(extract(first->signs.piece.mask, classes));
+                program_.shared_sums.push_back(
+                    {first->sum, next_constant(), signs, is_imaginary(*first->op), first->signs.outer.mask});
+                push_signs(*first);
+            }
+        }
+        expectations_.clear();
+    }
+
+    static bool is_imaginary(const Op& expectation) {
+        return odd_parity(expectation.targets & expectation.control.mask);
+    }
+
+    void push_signs(const WaitingSum& waiting) {
+        const Real members = waiting.op->targets != 0 ? 2 : 1;
+        for (int lane = 0; lane < lanes_; ++lane) {
+            program_.constants.push_back(odd_parity(lane & waiting.signs.lanes.mask) ? -members : members);
+        }
+    }
+
+    void add_addition(const Op& op, const SplitCondition& signs, Complex factor) {
+        Instruction& instruction = add(Kind::addition, op.inputs, {});
         instruction.flips = static_cast<std::uint32_t>(split({op.targets, 0}).piece.mask);
-        instruction.free &= ~(instruction.flips & -instruction.flips);
         instruction.selector = static_cast<std::uint32_t>(signs.piece.mask);
         instruction.outer = signs.outer;
-        instruction.imaginary = odd_parity(op.targets & op.control.mask);
-        instruction.sum = program_.sum_count++;
-        const Real members = op.targets != 0 ? 2 : 1;
-        for (int lane = 0; lane < lanes_; ++lane) {
-            program_.constants.push_back(odd_parity(lane & signs.lanes.mask) ? -members : members);
+        for (const bool odd_elsewhere : {false, true}) {
+            LaneFactors factors;
+            for (int lane = 0; lane < lanes_; ++lane) {
+                factors[lane] = odd_parity(lane & signs.lanes.mask) != odd_elsewhere ? -factor : factor;
+            }
+            push_factors(factors);
         }
     }
 
@@ -429,6 +493,7 @@ private:
     std::size_t stage_count_ = 0;
     Mask piece_ = 0; ///< The places that the current stage's pieces span.
     std::vector<SplitTerm> terms_;
+    std::vector<WaitingSum> expectations_;
 };
 
 } // namespace

@@ -13,6 +13,9 @@ namespace kronket::backends::cpu {
 /// A phase instruction has a factor for each value of at most this many bits of the piece.
 inline constexpr int max_selector_bits = 3;
 
+/// The pairs that several expectations share fall into classes by at most this many bits of the piece.
+inline constexpr int max_class_bits = 3;
+
 /// The rows in a block of a dense matrix. It takes six vector registers for each, and some more.
 [[nodiscard]] constexpr std::size_t block_rows(std::size_t vector_bytes) {
     return vector_bytes >= 64 ? 4 : 2;
@@ -34,7 +37,9 @@ struct Instruction {
         dense,
         diagonal,
         swap_lane,
-        expectation
+        expectation,
+        expectations, ///< Several with the same flips, from one reading of the piece.
+        addition
     };
 
     Kind kind = Kind::phase;
@@ -61,6 +66,15 @@ struct PieceTerm {
     Condition outer;
     std::uint32_t constants = 0;
     std::uint8_t factors = 0; ///< Bit i: it multiplies factor i.
+};
+
+/// One of the sums of an `expectations`, whose `selector` splits the pairs of a piece into classes.
+struct SharedSum {
+    std::uint32_t sum = 0;
+    std::uint32_t constants = 0; ///< The factor of each lane.
+    std::uint32_t signs = 0;     ///< The bits of a class's number that count.
+    bool imaginary = false;
+    Mask outer_signs = 0;
 };
 
 /// The part of a tile's buffer that a stage works on at a time.
@@ -101,9 +115,10 @@ struct Program {
     CopyPlan scatter; ///< Empty if the pass only reads.
     std::vector<ProgramStage> stages;
     std::vector<PieceTerm> terms;
-    AlignedVector<Real> constants;   ///< Whole SIMD vectors, so that a control on a lane costs nothing.
-    std::vector<Real> matrices;      ///< gauss_factors() by block of rows, then column, then factor, then row.
-    std::vector<std::uint8_t> picks; ///< For rotations that go two at a time: the factor of each vector of a piece.
+    std::vector<SharedSum> shared_sums; ///< The terms of each `expectations`.
+    AlignedVector<Real> constants;      ///< Whole SIMD vectors, so that a control on a lane costs nothing.
+    std::vector<Real> matrices;         ///< gauss_factors() by block of rows, then column, then factor, then row.
+    std::vector<std::uint8_t> picks;    ///< For rotations that go two at a time: the factor of each vector of a piece.
 };
 
 /// Overwrites `program`, keeping its allocations.

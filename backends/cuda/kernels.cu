@@ -74,7 +74,7 @@ Kernels kernels() {
     return {REGISTER_QUBITS,
             thread_qubits,
             {ADDRESS(pass<PLAIN_KERNEL>) ADDRESS(pass<DENSE_KERNEL>) ADDRESS(pass<WIDE_KERNEL>)
-                 ADDRESS(pass<EXPECTATION_KERNEL>) ADDRESS(pass<BATCH_KERNEL>) ADDRESS(pass<PRODUCT_KERNEL>)},
+                 ADDRESS(pass<EXPECTATION_KERNEL>) ADDRESS(pass<PRODUCT_KERNEL>)},
             {KRONKET_PRIMITIVE_KERNELS(ADDRESS)}};
 }
 

@@ -10,12 +10,13 @@ enum {
     MAX_TERMS = 256,
     MAX_COEFFICIENTS = 9216 / sizeof(real),
     MAX_WIDE_TARGETS = 10,
+    WIDE_AMPLITUDES = 16384 / sizeof(real), // That a work-group holds for a wide gate.
     MAX_SIGNS = 8
 };
 
 // The variants of the pass kernel. Each does all that those before it do, but less quickly; the last does only
-// products.
-enum { PLAIN_KERNEL, DENSE_KERNEL, WIDE_KERNEL, EXPECTATION_KERNEL, BATCH_KERNEL, PRODUCT_KERNEL };
+// products. That for expectations also runs batches, since each variant takes long to compile.
+enum { PLAIN_KERNEL, DENSE_KERNEL, WIDE_KERNEL, EXPECTATION_KERNEL, PRODUCT_KERNEL };
 
 // An instruction's code is one of these, plus its register qubit, or plus 5 * first + second for two.
 enum {

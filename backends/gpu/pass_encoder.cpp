@@ -7,6 +7,7 @@
 #include <algorithm>
 #include <numeric>
 #include <optional>
+#include <stdexcept>
 #include <utility>
 
 namespace kronket::backends::gpu {
@@ -135,9 +136,7 @@ private:
         }
         describe(launch_.store, destination);
         current_stage().end = instruction_count_;
-        if (is_batch_) {
-            kernel_ = A::BATCH_KERNEL;
-        } else if (sum_count_ > 0 || launch_.only_reads != 0) {
+        if (is_batch_ || sum_count_ > 0 || launch_.only_reads != 0) {
             kernel_ = A::EXPECTATION_KERNEL;
         } else if (product_count_ > 0 && product_count_ == instruction_count_) {
             kernel_ = A::PRODUCT_KERNEL;
@@ -190,6 +189,8 @@ private:
         case Op::Kind::expectation:
             add_expectation(op, control);
             break;
+        case Op::Kind::addition:
+            throw std::logic_error("a GPU's shape rules out additions");
         case Op::Kind::row_matrix:
             add(A::ROW_MATRIX + target, control).first = op.first_coefficient;
             break;

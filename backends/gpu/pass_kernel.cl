@@ -333,8 +333,8 @@ INLINE void exchange(amplitude* a, u32 thread, LOCAL char* shared, CONSTANT cons
 // Each expectation writes a row of `sums`, with an entry for each work-group.
 INLINE void run_pass(STATE_PARAMETERS, CONSTANT const PassLaunch* launch, LOCAL char* shared, GLOBAL wide2* sums,
                      GLOBAL const amplitude* tables, const int kind) {
-    const bool has_expectations = kind == EXPECTATION_KERNEL || kind == BATCH_KERNEL;
-    const u64 row = kind == BATCH_KERNEL ? launch->rows.first + (GROUP_ID >> COUNT_BITS(launch->outside)) : 0;
+    const bool has_expectations = kind == EXPECTATION_KERNEL;
+    const u64 row = has_expectations ? launch->rows.first + (GROUP_ID >> COUNT_BITS(launch->outside)) : 0;
     const u64 row_start = row << launch->rows.qubits;
     const u64 tile = deposit(GROUP_ID, launch->outside);
     const u32 thread = GROUP_ID << launch->thread_qubits | LOCAL_ID;
@@ -355,7 +355,7 @@ INLINE void run_pass(STATE_PARAMETERS, CONSTANT const PassLaunch* launch, LOCAL 
         }
         for (const u32 end = launch->stages[stage].end; kind != PRODUCT_KERNEL && next != end; ++next) {
             CONSTANT const Instruction* const instruction = &launch->instructions[next];
-            if (kind == BATCH_KERNEL && instruction->code >= ROW_MATRIX) {
+            if (has_expectations && instruction->code >= ROW_MATRIX) {
                 const u64 matrix = row * launch->rows.matrices_per_row + instruction->first;
                 run_row_instruction(a, thread, instruction, &AT(launch->rows.matrices + 4 * matrix));
             } else if (has_expectations && instruction->code >= EXPECTATION) {

@@ -134,23 +134,45 @@ INLINE u64 member_index(u32 member, u32 qubits, const u32* positions) {
 }
 
 // A work-group takes 2^count whole groups of amplitudes. The input is the matrix by columns.
+// A thread multiplies two of its rows into up to four groups, since loads would otherwise bound it.
 PRIMITIVE(wide_matrix) {
-    LOCAL_ARRAY amplitude members[1 << MAX_WIDE_TARGETS];
+    LOCAL_ARRAY amplitude members[WIDE_AMPLITUDES];
     const u32 size = 1u << args.qubits;
-    const u32 last_group = (1u << args.count) - 1;
+    const u32 groups = 1u << args.count;
     const u64 start = deposit((args.first / GROUP_SIZE + GROUP_ID) << args.count, args.free) | args.kept;
-    for (u32 item = LOCAL_ID; item < size << args.count; item += GROUP_SIZE) {
+    for (u32 item = LOCAL_ID; item < size * groups; item += GROUP_SIZE) {
         const u64 member = member_index(item >> args.count, args.qubits, args.positions);
-        members[item] = AT(start | deposit(item & last_group, args.free) | member);
+        members[item] = AT(start | deposit(item & (groups - 1), args.free) | member);
     }
     GLOBAL_BARRIER;
-    for (u32 item = LOCAL_ID; item < size << args.count; item += GROUP_SIZE) {
-        const u32 row = item >> args.count;
-        amplitude sum = make_amplitude(0, 0);
-        for (u32 column = 0; column < size; ++column) {
-            sum = multiply_add(INPUT(amplitude)[column * size + row],
-                               members[column << args.count | (item & last_group)], sum);
+    const u32 row_pairs = size / 2;
+    for (u32 item = LOCAL_ID; item < row_pairs * ((groups + 3) / 4); item += GROUP_SIZE) {
+        const u32 row = item % row_pairs;
+        const u32 first_group = item / row_pairs * 4;
+        amplitude sums[8];
+#pragma unroll
+        for (int j = 0; j < 8; ++j) {
+            sums[j] = make_amplitude(0, 0);
         }
-        AT(start | deposit(item & last_group, args.free) | member_index(row, args.qubits, args.positions)) = sum;
+#pragma unroll 4
+        for (u32 column = 0; column < size; ++column) {
+            const amplitude upper = INPUT(amplitude)[column * size + row];
+            const amplitude lower = INPUT(amplitude)[column * size + row_pairs + row];
+#pragma unroll
+            for (u32 j = 0; j < 4; ++j) {
+                if (j < groups) {
+                    const amplitude input = members[column * groups + first_group + j];
+                    sums[j] = multiply_add(upper, input, sums[j]);
+                    sums[4 + j] = multiply_add(lower, input, sums[4 + j]);
+                }
+            }
+        }
+#pragma unroll
+        for (u32 j = 0; j < 8; ++j) {
+            if (j % 4 < groups) {
+                const u64 member = member_index(row + j / 4 * row_pairs, args.qubits, args.positions);
+                AT(start | deposit(first_group + j % 4, args.free) | member) = sums[j];
+            }
+        }
     }
 }

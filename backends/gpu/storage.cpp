@@ -59,9 +59,9 @@ public:
         args.qubits = count;
         std::ranges::copy(gate.targets, args.positions);
         args.free &= ~move_bits(low_bits(count), gate.targets);
-        args.count = std::min(count_bits(args.free), A::MAX_WIDE_TARGETS - count);
+        args.count = std::min(count_bits(args.free), lowest_bit(A::WIDE_AMPLITUDES) - count);
         const std::uint64_t threads = bit(count_bits(args.free) - args.count) * geometry_.primitive_threads;
-        launch_in_parts(PrimitiveKernel::wide_matrix, args, threads, 64 * bit(count));
+        launch_in_parts(PrimitiveKernel::wide_matrix, args, threads, 128 * bit(count));
     }
 
     void copy_from(const Storage& source, int width) override {

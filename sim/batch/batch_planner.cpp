@@ -66,6 +66,16 @@ Matrix2 pauli_matrix(char letter) {
     return letter == 'I' ? Matrix2{1, 0, 0, 1} : gates::one_qubit_matrix(pauli_action(letter, 0));
 }
 
+void BatchPlan::add_output(backends::Combination& combination, std::span<const std::pair<std::size_t, double>> sum,
+                           double constant) const {
+    for (const auto& [number, weight] : sum) {
+        for (const auto& term : expectations[number]) {
+            combination.terms.push_back({term.sum, weight * term.coefficient});
+        }
+    }
+    combination.outputs.push_back({combination.terms.size(), constant});
+}
+
 BatchPlanner::BatchPlanner(int num_qubits, const backends::Shape& shape, Precision precision, bool keeps_phase)
     : shape_(shape), precision_(precision), keeps_phase_(keeps_phase), lowering_(num_qubits),
       layout_(Layout::in_order(shape.min_width)), waiting_(num_qubits) {}
@@ -147,9 +157,9 @@ BatchPlanner::Sum BatchPlanner::expect_generator(const Action& axis, int selecto
 std::size_t BatchPlanner::expect(const PauliProduct& product) {
     std::ranges::for_each(product.qubits, [&](int qubit) { release(qubit); });
     const int widest = std::min(shape_.stage_qubits, shape_.tile_qubits - shape_.streaming_qubits);
-    lowering_.expect(product, plan_.sums.size(), widest);
-    plan_.sums.emplace_back();
-    return plan_.sums.size() - 1;
+    lowering_.expect(product, plan_.expectations.size(), widest);
+    plan_.expectations.emplace_back();
+    return plan_.expectations.size() - 1;
 }
 
 void BatchPlanner::flush() {
@@ -219,9 +229,10 @@ void BatchPlanner::plan_queue() {
         layout_ = planned.after;
         add_step(binder.bind(planned, planner.done()));
     }
-    for (const auto& [number, scale] : binder.pending_sums()) {
-        plan_.sums[number] = {sum_count_++, scale};
+    for (const auto& [number, sum, scale] : binder.pending_sums()) {
+        plan_.expectations[number].push_back({plan_.sum_count + sum, scale});
     }
+    plan_.sum_count += binder.sum_count();
 }
 
 void BatchPlanner::add_step(backends::Pass pass) {

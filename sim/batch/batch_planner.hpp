@@ -30,14 +30,19 @@ struct BatchPlan {
     };
 
     std::vector<Step> steps;
-    backends::RowRecipe recipe;                    ///< Matrices are numbered in the order of their use.
-    std::vector<std::vector<RowGate>> gates;       ///< Those that make up each matrix with a site.
-    std::vector<backends::Combination::Term> sums; ///< What each expectation is.
-    std::vector<Mask> index_bits;                  ///< Of each qubit at the end; none for one that is |0>.
+    backends::RowRecipe recipe;              ///< Matrices are numbered in the order of their use.
+    std::vector<std::vector<RowGate>> gates; ///< Those that make up each matrix with a site.
+    std::vector<std::vector<backends::Combination::Term>> expectations; ///< Each in terms of the passes' sums.
+    std::size_t sum_count = 0;
+    std::vector<Mask> index_bits; ///< Of each qubit at the end; none for one that is |0>.
     Complex scale = 1;
 
+    /// Adds an output that is a weighted sum of the expectations with these numbers.
+    void add_output(backends::Combination& combination, std::span<const std::pair<std::size_t, double>> sum,
+                    double constant = 0) const;
+
     [[nodiscard]] backends::BatchSize size() const {
-        return {1, steps.back().pass.width, recipe.ends.size(), sums.size()};
+        return {1, steps.back().pass.width, recipe.ends.size(), sum_count};
     }
 };
 
@@ -84,7 +89,6 @@ private:
     Layout layout_;
     std::vector<std::vector<RowGate>> waiting_;  ///< On each qubit.
     std::vector<std::vector<RowGate>> matrices_; ///< In the order of lowering.
-    std::size_t sum_count_ = 0;                  ///< Of the passes so far.
     BatchPlan plan_;
 };
 

@@ -15,14 +15,6 @@
 namespace kronket::sim {
 namespace {
 
-void add_output(backends::Combination& combination, const BatchPlan& plan, const BatchPlanner::Sum& sum,
-                double constant = 0) {
-    for (const auto& [number, coefficient] : sum) {
-        combination.terms.push_back({plan.sums[number].sum, coefficient * plan.sums[number].coefficient});
-    }
-    combination.outputs.push_back({combination.terms.size(), constant});
-}
-
 /// Adds c P psi to the upper half, as P (P lambda + c psi). With a `column`, c is also multiplied by the row's value.
 void add_term(BatchPlanner& planner, int selector, const PauliTerm& term, std::optional<std::uint32_t> column) {
     const auto apply_product = [&] {
@@ -280,10 +272,10 @@ TableRunner::Round TableRunner::plan_round(std::size_t first, std::span<const Pa
 
     Round round{.plan = std::move(planner).finish(), .first_observable = first};
     for (const auto& [constant, coefficients] : set.sums()) {
-        add_output(round.expectations, round.plan, coefficients, constant);
+        round.plan.add_output(round.expectations, coefficients, constant);
     }
     for (const BatchPlanner::Sum& derivative : derivatives) {
-        add_output(round.derivatives, round.plan, derivative);
+        round.plan.add_output(round.derivatives, derivative);
     }
     return round;
 }

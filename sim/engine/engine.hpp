@@ -9,6 +9,7 @@
 #include "sim/engine/work_meter.hpp"
 
 #include <kronket/error.hpp>
+#include <kronket/pauli_sum.hpp>
 
 #include <array>
 #include <cstdint>
@@ -160,6 +161,9 @@ public:
                    [&](const PauliProduct& product) { values.push_back(expectations({&product, 1}).front()); });
         return values;
     }
+
+    /// For a gradient: adds these terms, applied to the half of the state in which `selector` is 0, to the other half.
+    virtual void add_products(int selector, std::span<const PauliTerm> terms);
 
     /// The amplitude of each row, whose bit j is qubit j. Qubits past the end of a row are 0.
     /// @throws InputError if this representation has none.

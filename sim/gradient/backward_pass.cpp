@@ -1,7 +1,7 @@
 #include "sim/gradient/backward_pass.hpp"
 
-#include "gates/form.hpp"
 #include "gates/pauli/terms.hpp"
+#include "sim/engine/actions.hpp"
 #include "sim/engine/progress_reporter.hpp"
 
 #include <algorithm>
@@ -13,22 +13,6 @@ namespace {
 
 /// A product at one place in the pass.
 using PointKey = std::tuple<std::size_t, std::string, std::vector<int>>;
-
-std::vector<int> operands_of(const Action& action) {
-    std::vector<int> qubits = action.targets;
-    std::ranges::transform(action.controls, std::back_inserter(qubits), &Action::Control::qubit);
-    return qubits;
-}
-
-/// `qubits` include all of the action's.
-Operator matrix_within(Action action, const std::vector<int>& qubits) {
-    const auto renumber = [&](int& qubit) {
-        qubit = static_cast<int>(std::ranges::find(qubits, qubit) - qubits.begin());
-    };
-    std::ranges::for_each(action.targets, renumber);
-    std::ranges::for_each(action.controls, renumber, &Action::Control::qubit);
-    return gates::to_operator(action, static_cast<int>(qubits.size()));
-}
 
 /// The identity adds nothing to a derivative.
 std::vector<PauliTerm> without_identity(std::vector<PauliTerm> terms) {
@@ -43,12 +27,12 @@ void BackwardPass::expect(std::vector<PauliTerm> generator) {
     generators_.push_back({actions_.size(), without_identity(std::move(generator))});
 }
 
-std::vector<BackwardPass::Block> BackwardPass::blocks() const {
+std::vector<BackwardPass::Block> BackwardPass::blocks(std::size_t width) const {
     std::vector<Block> blocks;
-    std::map<int, std::size_t> open; // The block that each qubit's last gate is in.
-    for (std::size_t index = 0; index < actions_.size(); ++index) {
+    std::map<int, std::size_t> open; // The block that each qubit's next gate is in.
+    for (std::size_t index = actions_.size(); index-- > 0;) {
         const auto qubits = operands_of(actions_[index]);
-        if (qubits.empty() || qubits.size() > 2) {
+        if (qubits.empty() || qubits.size() > width) {
             std::ranges::for_each(qubits, [&](int qubit) { open.erase(qubit); });
             continue;
         }
@@ -63,34 +47,48 @@ std::vector<BackwardPass::Block> BackwardPass::blocks() const {
 }
 
 void BackwardPass::gather_generators() {
-    std::vector<Generator> gathered = generators_;
-    for (const auto& [qubits, actions] : blocks()) {
-        ProgressReporter::poll();
-        std::vector<std::pair<std::size_t, Generator>> moved;
-        std::set<PointKey> apart;
-        std::set<PointKey> together;
-        Operator so_far = Operator::identity(static_cast<int>(qubits.size()));
-        for (const std::size_t action : actions) {
-            for (const Generator& generator : std::ranges::equal_range(generators_, action, {}, &Generator::before)) {
-                const Operator earlier = dot(so_far.adjoint(), dot(gates::to_matrix(generator.terms, qubits), so_far));
-                moved.emplace_back(&generator - generators_.data(),
-                                   Generator{actions.front(), without_identity(gates::to_terms(earlier, qubits))});
-                for (const PauliTerm& term : generator.terms) {
-                    apart.emplace(action, term.paulis, term.qubits);
-                }
-                for (const PauliTerm& term : moved.back().second.terms) {
-                    together.emplace(0, term.paulis, term.qubits);
-                }
-            }
-            so_far = dot(matrix_within(actions_[action], qubits), so_far);
+    std::vector<std::optional<Generator>> moved(generators_.size());
+    for (const std::size_t width : {2, 1}) {
+        for (const Block& block : blocks(width)) {
+            ProgressReporter::poll();
+            gather_in(block, moved);
         }
-        if (together.size() <= apart.size()) {
-            for (auto& [index, generator] : moved) {
-                gathered[index] = std::move(generator);
+    }
+    for (std::size_t index = 0; index < moved.size(); ++index) {
+        generators_[index] = std::move(moved[index]).value_or(generators_[index]);
+    }
+}
+
+void BackwardPass::gather_in(const Block& block, std::vector<std::optional<Generator>>& moved) const {
+    const auto& [qubits, actions] = block;
+    std::vector<std::pair<std::size_t, Generator>> at_end;
+    std::set<PointKey> apart;
+    std::set<PointKey> together;
+    Operator rest = Operator::identity(static_cast<int>(qubits.size()));
+    for (const std::size_t action : actions) {
+        rest = dot(rest, gates::to_operator(actions_[action], qubits));
+        for (const Generator& generator : std::ranges::equal_range(generators_, action, {}, &Generator::before)) {
+            const auto index = static_cast<std::size_t>(&generator - generators_.data());
+            if (moved[index]) {
+                return; // With a wider block.
+            }
+            const Operator later = dot(rest, dot(gates::to_matrix(generator.terms, qubits), rest.adjoint()));
+            at_end.emplace_back(index,
+                                Generator{actions.front() + 1, without_identity(gates::to_terms(later, qubits))});
+            for (const PauliTerm& term : generator.terms) {
+                apart.emplace(action, term.paulis, term.qubits);
+            }
+            for (const PauliTerm& term : at_end.back().second.terms) {
+                together.emplace(0, term.paulis, term.qubits);
             }
         }
     }
-    generators_ = std::move(gathered);
+    // Products on a pair cost more than those on one qubit, so they must be fewer.
+    if (together.size() + qubits.size() - 1 <= apart.size()) {
+        for (auto& [index, generator] : at_end) {
+            moved[index] = std::move(generator);
+        }
+    }
 }
 
 std::vector<double> BackwardPass::run(Engine& engine, int selector) const {

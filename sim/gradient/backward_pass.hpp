@@ -5,6 +5,8 @@
 
 #include <kronket/pauli_sum.hpp>
 
+#include <optional>
+
 namespace kronket::sim {
 
 /// A list of actions, with the generators whose expectations are taken between them.
@@ -15,7 +17,7 @@ public:
     void apply(Action action) { actions_.push_back(std::move(action)); }
 
     /// An expectation keeps the gates on its two sides from being fused. So within a run of gates on one qubit or one
-    /// pair, this moves all expectations to the run's start, if that takes no more products. Call it once, after the
+    /// pair, this moves all expectations to the run's end, if that takes no more products. Call it once, after the
     /// last action.
     void gather_generators();
 
@@ -30,10 +32,11 @@ private:
 
     struct Block {
         std::vector<int> qubits;
-        std::vector<std::size_t> actions;
+        std::vector<std::size_t> actions; ///< The last first.
     };
 
-    [[nodiscard]] std::vector<Block> blocks() const;
+    [[nodiscard]] std::vector<Block> blocks(std::size_t width) const;
+    void gather_in(const Block& block, std::vector<std::optional<Generator>>& moved) const;
 
     std::vector<Action> actions_;
     std::vector<Generator> generators_;

@@ -1,10 +1,7 @@
-// Records a circuit's gates, then undoes them on psi and H psi while reading the derivatives.
+// Undoes a circuit's gates on psi and H psi, while reading the derivatives.
 #include "sim/gradient/gradient.hpp"
 
 #include "backends/support/text.hpp"
-#include "circuits/execution/execution.hpp"
-#include "gates/form.hpp"
-#include "sim/engine/actions.hpp"
 #include "sim/engine/progress_reporter.hpp"
 #include "sim/gradient/backward_pass.hpp"
 
@@ -15,19 +12,25 @@
 namespace kronket::sim {
 namespace {
 
-/// Adds each term's c P psi to the upper half, as P (P lambda + c psi).
-void add_observable(Engine& engine, int selector, const PauliSum& observable) {
-    for (const auto& term : observable.terms()) {
-        const auto apply_product = [&] {
-            for (std::size_t j = 0; j < term.qubits.size(); ++j) {
-                engine.apply(pauli_action(term.paulis[j], term.qubits[j], {{selector}}));
-            }
-        };
-        ProgressReporter::poll();
-        apply_product();
-        engine.apply(matrix_action({1, 0, term.coefficient, 1}, {selector}));
-        apply_product();
+constexpr std::size_t stretch_gates = 4096;
+
+/// A gate, with what generates its change by each of its numbers, and how those depend on the circuit's parameters.
+struct VariedGate {
+    Action action;
+    std::vector<std::vector<PauliTerm>> generators = {};
+    std::vector<Bindings> slopes = {};
+};
+
+VariedGate varied_gate(const circuits::Execution& execution) {
+    VariedGate gate{execution.action()};
+    const auto angles = execution.parameters();
+    for (std::size_t index = 0; index < angles.size(); ++index) {
+        if (angles[index].is_symbolic()) {
+            gate.generators.push_back(execution.generator(index));
+            gate.slopes.push_back(execution.slopes(index));
+        }
     }
+    return gate;
 }
 
 } // namespace
@@ -35,61 +38,40 @@ void add_observable(Engine& engine, int selector, const PauliSum& observable) {
 GradientTape::GradientTape(const Circuit& circuit, const Bindings& parameters)
     : selector_(circuit.num_qubits()), parameters_(circuit.parameters()) {
     circuits::Execution execution(circuit, {.bindings = parameters, .keep_formulas = true});
-    for (auto step = execution.next(); step != circuits::Step::end; step = execution.next()) {
+    for (std::size_t count = 0;; ++count) {
+        if (count % stretch_gates == 0) {
+            ProgressReporter::poll();
+            stretches_.push_back(execution);
+        }
+        const circuits::Step step = execution.next();
+        if (step == circuits::Step::end) {
+            return;
+        }
         if (step != circuits::Step::gate) {
             throw InputError("a gradient needs a unitary circuit, but this one " + describe(execution, step));
         }
-        ProgressReporter::poll();
-        Entry& entry = entries_.emplace_back(Entry{execution.action(), {}});
-        const auto angles = execution.parameters();
-        for (std::size_t index = 0; index < angles.size(); ++index) {
-            if (angles[index].is_symbolic()) {
-                entry.sensitivities.push_back({execution.generator(index), execution.slopes(index)});
-            }
+        if (!first_varied_ && std::ranges::any_of(execution.parameters(), &Angle::is_symbolic)) {
+            first_varied_ = count;
         }
     }
 }
 
 void GradientTape::play(Engine& engine) const {
-    for (const Entry& entry : entries_) {
+    for (circuits::Execution execution = stretches_.front(); execution.next() == circuits::Step::gate;) {
         ProgressEstimator::current().queue_gate();
-        engine.apply(entry.action);
+        engine.apply(execution.action());
     }
 }
 
-// With dU = -i G U, the derivative is 2 Im <H psi|G|psi>, which is minus the expectation of G with Y on the selector.
 Bindings GradientTape::differentiate(Engine& engine, const PauliSum& observable) const {
-    BackwardPass pass;
-    const auto first = std::ranges::find_if(entries_, [](const Entry& entry) { return !entry.sensitivities.empty(); });
-    const std::ranges::subrange backwards(entries_.rbegin(), std::make_reverse_iterator(first));
-    for (const Entry& entry : backwards) {
-        ProgressReporter::poll();
-        for (const auto& sensitivity : entry.sensitivities) {
-            pass.expect(sensitivity.generator);
-        }
-        Action inverse = entry.action;
-        gates::raise(inverse, -1);
-        pass.apply(std::move(inverse));
-    }
-    // On fewer qubits, the small matrices cost more than the expectations that they save.
-    constexpr int least_gathering_qubits = 14;
-    if (selector_ >= least_gathering_qubits) {
-        pass.gather_generators();
-    }
-    add_observable(engine, selector_, observable);
-    const auto values = pass.run(engine, selector_);
-
     Bindings gradient;
     for (const auto& name : parameters_) {
         gradient[name] = 0;
     }
-    auto value = values.begin();
-    for (const Entry& entry : backwards) {
-        for (const auto& sensitivity : entry.sensitivities) {
-            for (const auto& [name, slope] : sensitivity.slopes) {
-                gradient[name] -= slope * *value;
-            }
-            ++value;
+    if (first_varied_) {
+        engine.add_products(selector_, observable.terms());
+        for (std::size_t stretch = stretches_.size(); stretch-- > *first_varied_ / stretch_gates;) {
+            go_back(engine, stretch, gradient);
         }
     }
     for (const auto& [name, derivative] : gradient) {
@@ -98,6 +80,40 @@ Bindings GradientTape::differentiate(Engine& engine, const PauliSum& observable)
         }
     }
     return gradient;
+}
+
+// With dU = -i G U, the derivative is 2 Im <H psi|G|psi>, which is minus the expectation of G with Y on the selector.
+void GradientTape::go_back(Engine& engine, std::size_t stretch, Bindings& gradient) const {
+    std::vector<VariedGate> listed;
+    circuits::Execution execution = stretches_[stretch];
+    const std::size_t first = stretch * stretch_gates;
+    for (std::size_t count = first; count < first + stretch_gates && execution.next() == circuits::Step::gate;
+         ++count) {
+        ProgressReporter::poll();
+        if (count >= first_varied_) {
+            listed.push_back(varied_gate(execution));
+        }
+    }
+    BackwardPass pass;
+    for (VariedGate& gate : std::views::reverse(listed)) {
+        std::ranges::for_each(gate.generators, [&](std::vector<PauliTerm>& terms) { pass.expect(std::move(terms)); });
+        gates::invert(gate.action);
+        pass.apply(std::move(gate.action));
+    }
+    // On fewer qubits, the small matrices cost more than the expectations that they save.
+    constexpr int least_gathering_qubits = 14;
+    if (selector_ >= least_gathering_qubits) {
+        pass.gather_generators();
+    }
+    const auto values = pass.run(engine, selector_);
+    for (auto value = values.begin(); const VariedGate& gate : std::views::reverse(listed)) {
+        for (const Bindings& slopes : gate.slopes) {
+            for (const auto& [name, slope] : slopes) {
+                gradient[name] -= slope * *value;
+            }
+            ++value;
+        }
+    }
 }
 
 } // namespace kronket::sim

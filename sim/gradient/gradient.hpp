@@ -1,6 +1,7 @@
 // Gradients by the adjoint method.
 #pragma once
 
+#include "circuits/execution/execution.hpp"
 #include "sim/engine/engine.hpp"
 
 #include <kronket/circuit.hpp>
@@ -8,7 +9,8 @@
 
 namespace kronket::sim {
 
-/// A record of a circuit's gates, from which its gradient is taken.
+/// A way to go through a circuit's gates backwards, from which its gradient is taken. It keeps only a bookmark for each
+/// stretch of a few thousand gates, and lists one stretch at a time.
 /// The method needs the state psi and the vector H psi side by side. They are the two halves of one state, told
 /// apart by one more qubit above the circuit's, so both run back through the gates in the same passes, and every
 /// product between them is an expectation, read within those passes.
@@ -21,23 +23,17 @@ public:
     void play(Engine& engine) const;
 
     /// The derivative of <psi|observable|psi> by every parameter. `engine` holds psi, which this uses up.
+    /// @throws InputError if a derivative does not exist.
     [[nodiscard]] Bindings differentiate(Engine& engine, const PauliSum& observable) const;
 
 private:
-    /// One number of one gate: what generates its change, and how it depends on the circuit's parameters.
-    struct Sensitivity {
-        std::vector<PauliTerm> generator;
-        Bindings slopes;
-    };
-
-    struct Entry {
-        Action action;
-        std::vector<Sensitivity> sensitivities;
-    };
+    /// Undoes one stretch of the gates, and adds to the derivatives.
+    void go_back(Engine& engine, std::size_t stretch, Bindings& gradient) const;
 
     int selector_; ///< 0 picks psi, and 1 picks H psi.
     std::vector<std::string> parameters_;
-    std::vector<Entry> entries_;
+    std::vector<circuits::Execution> stretches_; ///< The start of each.
+    std::optional<std::size_t> first_varied_;    ///< The number of the first gate that depends on a parameter.
 };
 
 } // namespace kronket::sim

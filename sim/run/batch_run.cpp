@@ -28,9 +28,8 @@ public:
     BatchedShots(const Trajectories& trajectories, const NoisyCircuit& circuit, const Path& end, Collector& collector,
                  std::uint64_t seed)
         : trajectories_(trajectories), circuit_(circuit), end_(end), collector_(collector), seed_(seed) {
-        for (const auto& sum : trajectories.plan().sums) {
-            sums_.terms.push_back(sum);
-            sums_.outputs.push_back({sums_.terms.size()});
+        for (std::size_t number = 0; number < trajectories.plan().expectations.size(); ++number) {
+            trajectories.plan().add_output(sums_, std::array{std::pair(number, 1.0)});
         }
     }
 

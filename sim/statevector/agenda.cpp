@@ -16,27 +16,27 @@ public:
     explicit Blocked(Mask usable) : for_targets_{~usable, ~usable} {}
 
     [[nodiscard]] bool stops(const Task& task) const {
-        const int kind = task.is_expectation ? expectations : others;
+        const int kind = task.commutes ? commuting : others;
         return ((task.targets & for_targets_[kind]) | (task.reads & for_reads_[kind])) != 0;
     }
 
     /// Returns whether the scan should go on.
     bool skip(const Task& task) {
         block(others, task);
-        if (!task.is_expectation) {
-            block(expectations, task);
+        if (!task.commutes) {
+            block(commuting, task);
         }
-        return ~for_targets_[expectations] != 0 && ++skipped_ < max_skipped;
+        return ~for_targets_[commuting] != 0 && ++skipped_ < max_skipped;
     }
 
     void confine(Mask usable) {
         for_targets_[others] |= ~usable;
-        for_targets_[expectations] |= ~usable;
+        for_targets_[commuting] |= ~usable;
     }
 
 private:
     static constexpr int others = 0;
-    static constexpr int expectations = 1;
+    static constexpr int commuting = 1;
 
     void block(int kind, const Task& task) {
         for_reads_[kind] |= task.targets;

@@ -15,7 +15,7 @@ struct Task {
     Mask reads = 0;   ///< Only looked at, so such uses commute with each other.
     int weight = 0;
     std::uint32_t index = 0;
-    bool is_expectation = false; ///< It leaves its targets as they are, so such tasks commute.
+    bool commutes = false; ///< With others like it, as expectations do, and additions, which never meet them.
 
     bool operator==(const Task&) const = default;
 };

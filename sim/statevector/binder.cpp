@@ -152,10 +152,12 @@ void Binder::bind(const Operation& operation) {
         bind_diagonal(operation);
         break;
     case Kind::expectation:
-        // Phases on other slots cancel in each product.
+        bind_expectation(operation);
+        break;
+    case Kind::addition:
         release(operation.targets);
-        emit(Op::Kind::expectation, operation.targets, operation.control);
-        expectations_.push_back({operation.result, operation.factor.real() * std::norm(scale_)});
+        emit(Op::Kind::addition, operation.targets, operation.control, std::array{operation.factor});
+        pass_.ops.back().inputs = move_bits(operation.inputs, layout_.position);
         break;
     case Kind::row_matrix:
     case Kind::row_parity:
@@ -182,6 +184,49 @@ void Binder::bind_flip(const Operation& operation) {
     if (waits) {
         hold_parity(operation.support(), factor);
     }
+}
+
+// Phases on slots that it does not flip cancel in each product. One on a flipped slot can go on waiting too, since it
+// only mixes X with Y there.
+void Binder::bind_expectation(const Operation& operation) {
+    const Mask flips = operation.targets;
+    const Mask signs = operation.control.mask;
+    int waiting = -1;
+    for (const int slot : Bits(flips)) {
+        waiting = !is_one(held_singles_[slot]) && std::abs(std::norm(held_singles_[slot]) - 1) < 1e-14 ? slot : waiting;
+    }
+    const Complex phase = waiting >= 0 ? std::exchange(held_singles_[waiting], 1) : 1;
+    release(flips);
+    const double factor = operation.factor.real() * std::norm(scale_);
+    add_to_result(operation.result, flips, signs, factor * phase.real());
+    if (waiting >= 0) {
+        held_singles_[waiting] = phase;
+        // The other sum is imaginary if this one is real, and the other way round.
+        add_to_result(operation.result, flips, signs ^ bit(waiting),
+                      factor * phase.imag() * (odd_parity(flips & signs) ? -1 : 1));
+    }
+}
+
+/// Uses the sum of an op just before, if there is one.
+void Binder::add_to_result(std::size_t result, Mask flips, Mask signs, double factor) {
+    constexpr std::size_t look_back = 4;
+    if (factor == 0) {
+        return;
+    }
+    const Mask targets = move_bits(flips, layout_.position);
+    const Mask counted = move_bits(signs & layout_.held(), layout_.position);
+    for (std::size_t back = 1; back <= std::min(look_back, pass_.ops.size()); ++back) {
+        const Op& op = pass_.ops[pass_.ops.size() - back];
+        if (op.kind != Op::Kind::expectation) {
+            break;
+        }
+        if (op.targets == targets && op.control.mask == counted) {
+            expectations_.push_back({result, sum_count_ - back, factor});
+            return;
+        }
+    }
+    emit(Op::Kind::expectation, flips, {signs, 0});
+    expectations_.push_back({result, sum_count_++, factor});
 }
 
 void Binder::bind_dense(const Operation& operation) {

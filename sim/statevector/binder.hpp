@@ -16,14 +16,16 @@ public:
     /// After the `last` pass nothing waits. The result is valid until the next call.
     [[nodiscard]] backends::Pass& bind(const PlannedPass& planned, bool last);
 
-    /// What an expectation op's sum is for.
+    /// One part of an expectation: a multiple of the sum of an expectation op, which are numbered in order.
     struct PendingSum {
         std::size_t result = 0;
+        std::size_t sum = 0;
         double factor = 0;
     };
 
     /// Those of all the passes so far.
     [[nodiscard]] std::span<const PendingSum> pending_sums() const { return expectations_; }
+    [[nodiscard]] std::size_t sum_count() const { return sum_count_; }
 
 private:
     void bind(const Operation& operation);
@@ -31,6 +33,8 @@ private:
     void bind_flip(const Operation& operation);
     void bind_dense(const Operation& operation);
     void bind_diagonal(const Operation& operation);
+    void bind_expectation(const Operation& operation);
+    void add_to_result(std::size_t result, Mask flips, Mask signs, double factor);
     void keep_in_range();
 
     void hold(Condition where, Complex factor);
@@ -51,6 +55,7 @@ private:
     std::vector<backends::Term> held_terms_;
     std::vector<backends::Term> held_parities_;
     std::vector<PendingSum> expectations_;
+    std::size_t sum_count_ = 0;
 
     Layout layout_;
     backends::Pass pass_;

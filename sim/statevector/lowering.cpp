@@ -1,5 +1,7 @@
 #include "sim/statevector/lowering.hpp"
 
+#include "sim/statevector/permutation.hpp"
+
 #include <kronket/error.hpp>
 
 #include <algorithm>
@@ -126,6 +128,18 @@ void Lowering::expect(const PauliProduct& product, std::size_t result, int wides
     change_basis(product.qubits, turned, true);
 }
 
+void Lowering::add_product(int selector, const PauliTerm& term) {
+    const Mask half = bit(slot_of(selector));
+    Operation addition{.kind = Kind::addition, .targets = half, .inputs = half, .factor = term.coefficient};
+    for (std::size_t j = 0; j < term.qubits.size(); ++j) {
+        const Mask slot = bit(slot_of(term.qubits[j]));
+        addition.targets |= term.paulis[j] != 'Z' ? slot : 0;
+        addition.control.mask |= term.paulis[j] != 'X' ? slot : 0;
+        addition.factor *= term.paulis[j] == 'Y' ? 1i : 1.0; // Y is i X Z.
+    }
+    queue_.push(std::move(addition));
+}
+
 void Lowering::collapse(int qubit, bool outcome, double factor) {
     Qubit& measured = map_.qubits[qubit];
     queue_.scale(factor);
@@ -217,7 +231,8 @@ void Lowering::lower_matrix(std::span<const int> targets, Condition control, std
                has_pattern(entries, count, [](Mask row, Mask column) { return row == swap_two_bits(column); })) {
         lower_swap(targets[0], targets[1], control);
         lower_diagonal(targets, control, std::array{entries[0], entries[6], entries[9], entries[15]});
-    } else if (!lower_blocks(targets, control, entries) && !lower_pairs(targets, control, entries)) {
+    } else if (!lower_blocks(targets, control, entries) && !lower_pairs(targets, control, entries) &&
+               !lower_permutation(targets, control, entries)) {
         const auto slots = slots_of(targets);
         const auto order = backends::old_indices(low_bits(int(count)), slots);
         std::vector<Complex> ordered;
@@ -304,6 +319,24 @@ bool Lowering::lower_pairs(std::span<const int> targets, Condition control, std:
     fold();
     lower_matrix(targets, control, folded);
     fold();
+    return true;
+}
+
+// A matrix with one entry in each column is a diagonal, and then X gates with controls, if few enough will do.
+bool Lowering::lower_permutation(std::span<const int> targets, Condition control, std::span<const Complex> entries) {
+    const int count = static_cast<int>(targets.size());
+    const std::size_t most_flips = bit(count);
+    const auto permutation = count > 2 ? as_permutation(entries, count) : std::nullopt;
+    const auto flips = permutation ? flips_for(permutation->images, most_flips) : std::nullopt;
+    if (!flips) {
+        return false;
+    }
+    lower_diagonal(targets, control, permutation->factors);
+    const auto slots = slots_of(targets);
+    for (const auto& [target, controls] : *flips) {
+        const Mask ones = move_bits(controls, slots);
+        queue_.flip(slots[target], control & Condition{ones, ones});
+    }
     return true;
 }
 

@@ -41,6 +41,9 @@ public:
     /// must be unitary.
     void expect(const PauliProduct& product, std::size_t result, int widest);
 
+    /// As Engine::add_products(), for one term.
+    void add_product(int selector, const PauliTerm& term);
+
     /// Projects `qubit` on `outcome` and scales by `factor`. The qubit gives up its slot.
     void collapse(int qubit, bool outcome, double factor);
 
@@ -65,6 +68,8 @@ private:
     void lower_one_qubit(int target, Condition control, std::span<const Complex> entries);
     [[nodiscard]] bool lower_blocks(std::span<const int> targets, Condition control, std::span<const Complex> entries);
     [[nodiscard]] bool lower_pairs(std::span<const int> targets, Condition control, std::span<const Complex> entries);
+    [[nodiscard]] bool lower_permutation(std::span<const int> targets, Condition control,
+                                         std::span<const Complex> entries);
     void lower_diagonal(std::span<const int> targets, Condition control, std::span<const Complex> entries);
     void lower_pauli_rotation(const Action& action, Condition control);
     void change_basis(std::span<const int> qubits, std::string_view paulis, bool back);

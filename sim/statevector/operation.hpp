@@ -25,6 +25,7 @@ struct Operation {
         dense,       ///< `matrix` on two or more targets where `control` holds.
         diagonal,    ///< The entry of `table` that the bits of `inputs` pick, where `control` holds.
         expectation, ///< Changes nothing: `factor` times the sum that flips the targets, signed by `control.mask`.
+        addition,    ///< As the op of that name, with `factor`.
         row_matrix,  ///< In a batch: as the op of that name, with each row's matrix number `result`.
         row_parity,  ///< Likewise.
         join         ///< Nothing, but its targets must be in memory afterwards.
@@ -50,6 +51,7 @@ struct Operation {
         switch (kind) {
         case Kind::flip:
         case Kind::expectation:
+        case Kind::addition:
             return 2;
         case Kind::matrix1:
         case Kind::row_matrix:

@@ -2,12 +2,34 @@
 
 #include <algorithm>
 #include <numeric>
+#include <utility>
 
 namespace kronket::sim {
 namespace {
 
 /// A state this many qubits short of its final width costs too little to be worth holding back.
 constexpr int cheap_doublings = 6;
+
+/// Moves expectations as late as they can go, so that the gates between them come together, and so do they.
+void delay_commuting(std::vector<Task>& tasks) {
+    std::vector<Task> ordered;
+    std::vector<Task> delayed;
+    Task all_delayed;
+    for (const Task& task : tasks) {
+        if (task.commutes) {
+            all_delayed = {all_delayed.targets | task.targets, all_delayed.reads | task.reads};
+            delayed.push_back(task);
+            continue;
+        }
+        if ((task.targets & all_delayed.reads) != 0 || ((task.targets | task.reads) & all_delayed.targets) != 0) {
+            std::ranges::copy(std::exchange(delayed, {}), std::back_inserter(ordered));
+            all_delayed = {};
+        }
+        ordered.push_back(task);
+    }
+    std::ranges::copy(delayed, std::back_inserter(ordered));
+    tasks = std::move(ordered);
+}
 
 } // namespace
 
@@ -16,8 +38,10 @@ std::vector<Task> tasks_of(std::span<const Operation> operations) {
     tasks.reserve(operations.size());
     for (const Operation& operation : operations) {
         // Phases fit in any pass, so they do not count towards choosing one.
-        tasks.push_back({operation.targets, operation.reads(), operation.targets != 0 ? operation.cost() : 0,
-                         static_cast<std::uint32_t>(tasks.size()), operation.kind == Operation::Kind::expectation});
+        tasks.push_back(
+            {operation.targets, operation.reads(), operation.targets != 0 ? operation.cost() : 0,
+             static_cast<std::uint32_t>(tasks.size()),
+             operation.kind == Operation::Kind::expectation || operation.kind == Operation::Kind::addition});
     }
     return tasks;
 }
@@ -49,7 +73,7 @@ Mask Layout::slots_at(Mask positions) const {
 }
 
 Planner::Planner(std::vector<Task> tasks, const Layout& layout, const backends::Shape& shape)
-    : layout_(layout), only_reads_(std::ranges::all_of(tasks, &Task::is_expectation)), growth_(tasks, layout.joined),
+    : layout_(layout), stays_(std::ranges::all_of(tasks, &Task::commutes)), growth_(tasks, layout.joined),
       agenda_(std::move(tasks)), shape_(shape), typical_weight_(4 * shape_.tile_qubits) {
     const int free_width = std::max(shape_.tile_qubits, final_width() - cheap_doublings);
     while (!growth_.is_complete() && count_bits(growth_.allowed()) < free_width) {
@@ -71,7 +95,7 @@ PlannedPass Planner::next() {
     pass.before = layout_;
     pass.tile = fill_tile(selection.slots);
     pass.stages = plan_stages(std::move(selection.tasks), pass.tile);
-    if (!agenda_.empty() && !only_reads_) {
+    if (!agenda_.empty() && !stays_) {
         upcoming_ = select(pass.tile);
         bring_forward(pass.tile, upcoming_->slots);
     }
@@ -157,6 +181,9 @@ std::vector<PlannedStage> Planner::plan_stages(std::vector<Task> tasks, Mask til
         }
         for (const Task& task : stage.tasks) {
             stage.slots |= task.targets;
+        }
+        if (!fuses && std::ranges::any_of(stage.tasks, &Task::commutes)) {
+            delay_commuting(stage.tasks);
         }
         if (!stage.tasks.empty()) {
             stages.push_back(std::move(stage));

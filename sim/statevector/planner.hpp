@@ -70,7 +70,7 @@ private:
     [[nodiscard]] std::vector<PlannedStage> plan_stages(std::vector<Task> tasks, Mask tile) const;
 
     Layout layout_;
-    bool only_reads_; ///< Then nothing moves, and so no pass writes.
+    bool stays_; ///< If all tasks commute, no slot moves, so that passes of expectations need not write.
     Growth growth_;
     Agenda agenda_;
     backends::Shape shape_;

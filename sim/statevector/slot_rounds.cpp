@@ -17,7 +17,7 @@ void SlotState::run_in_rounds(std::span<Operation> operations) {
         } else {
             work = spread(round.leaving, round.arriving);
         }
-        if (std::ranges::any_of(round.tasks, &Task::is_expectation)) {
+        if (std::ranges::any_of(round.tasks, &Task::commutes)) {
             // Spreading is not unitary, so no expectation may overtake it.
             run_on_slice(work);
             work.clear();

@@ -22,6 +22,16 @@ constexpr int load_chunk_qubits = 18;
 /// Copies are made until one is refused, which must not leave the rest of the program without memory.
 constexpr double copy_headroom = 256 << 20;
 
+int dense_width(const Operation& operation) {
+    return operation.kind == Operation::Kind::dense ? count_bits(operation.targets) : 0;
+}
+
+void add_joins(Mask slots, std::vector<Operation>& operations) {
+    for (const int slot : Bits(slots)) {
+        operations.push_back({.kind = Operation::Kind::join, .targets = bit(slot)});
+    }
+}
+
 } // namespace
 
 SlotState::SlotState(std::shared_ptr<EngineContext> context)
@@ -73,52 +83,47 @@ void SlotState::run(OperationQueue::Batch batch) {
 
 void SlotState::run_on_slice(std::span<Operation> operations) {
     const Mask slots = slots_after(operations, layout_);
-    // A device cuts a narrow state into small tiles, which a wide gate overrules.
-    int planned_width = count_bits(slots);
-    for (const Operation& operation : operations) {
-        const int count = count_bits(operation.targets);
-        planned_width = std::max(planned_width, count > 7 ? count + 10 : 0);
+    int widest_dense = 0;
+    std::ranges::for_each(operations,
+                          [&](const Operation& one) { widest_dense = std::max(widest_dense, dense_width(one)); });
+    backends::Shape shape = context_->device->shape(context_->precision, count_bits(slots));
+    if (widest_dense > shape.widest_op(count_bits(slots))) {
+        // A device cuts a narrow state into small tiles, which a wide gate overrules.
+        const backends::Shape large = context_->device->shape(context_->precision, backends::Shape::ample_width);
+        shape = large.widest_op(count_bits(slots)) > shape.widest_op(count_bits(slots)) ? large : shape;
     }
-    const backends::Shape shape = context_->device->shape(context_->precision, planned_width);
     const int widest = shape.widest_op(count_bits(slots));
     int least_width = 0;
-    bool has_wide = false;
     for (const Operation& operation : operations) {
-        if (const int count = operation.kind == Operation::Kind::dense ? count_bits(operation.targets) : 0;
-            count > widest) {
-            has_wide = true;
-        } else if (count > 2) {
+        if (const int count = dense_width(operation); count > 2 && count <= widest) {
             least_width = std::max(least_width, count + shape.spare_qubits);
         }
     }
-    std::vector<Operation> ready;
-    const auto join = [&](Mask joining) {
-        for (const int slot : Bits(joining & ~layout_.joined)) {
-            ready.push_back({.kind = Operation::Kind::join, .targets = bit(slot)});
-        }
-    };
-    join(deposit(low_bits(std::max(0, least_width - layout_.width())), slots & ~layout_.joined));
-    run_passes(ready, shape);
-    if (!has_wide) {
+    std::vector<Operation> joins;
+    add_joins(deposit(low_bits(std::max(0, least_width - layout_.width())), slots & ~layout_.joined), joins);
+    run_passes(joins, shape);
+    if (widest_dense > widest) {
+        run_around_wide(operations, shape, widest);
+    } else {
         run_passes(operations, shape);
-        return;
     }
+}
 
-    // A wide gate is given a target that no slot is, so that all else runs first unless it depends on one.
+// A wide gate is given a target that no slot is, so that all else runs first unless it depends on one.
+void SlotState::run_around_wide(std::span<Operation> operations, const backends::Shape& shape, int widest) {
     std::vector<Task> tasks = tasks_of(operations);
     for (Task& task : tasks) {
-        const bool is_wide = operations[task.index].kind == Operation::Kind::dense && count_bits(task.targets) > widest;
-        task.targets |= is_wide ? bit(max_slots) : 0;
+        task.targets |= dense_width(operations[task.index]) > widest ? bit(max_slots) : 0;
     }
     for (Agenda agenda(std::move(tasks)); !agenda.empty();) {
-        ready.clear();
-        for (auto taken = agenda.take(slots); !taken.empty(); taken = agenda.take(slots)) {
+        std::vector<Operation> ready;
+        for (auto taken = agenda.take(low_bits(max_slots)); !taken.empty(); taken = agenda.take(low_bits(max_slots))) {
             for (const Task& task : taken) {
                 ready.push_back(std::move(operations[task.index]));
             }
         }
         const Operation* wide = agenda.empty() ? nullptr : &operations[agenda.take_first().index];
-        join(wide != nullptr ? wide->targets : 0);
+        add_joins(wide != nullptr ? wide->targets & ~layout_.joined : 0, ready);
         run_passes(ready, shape);
         if (wide != nullptr && (wide->control.value & ~layout_.held()) == 0) {
             run_wide(*wide);
@@ -130,6 +135,11 @@ int SlotState::widest_expectation() const {
     const backends::Shape shape = context_->device->shape(context_->precision, layout_.width());
     return std::min(
         {shape.stage_qubits, shape.tile_qubits - shape.streaming_qubits, layout_.width() - shape.lane_qubits});
+}
+
+int SlotState::widest_addition() const {
+    const bool adds = context_->rank_qubits == 0 && context_->device->shape(context_->precision, layout_.width()).adds;
+    return adds ? widest_expectation() : 0;
 }
 
 std::vector<double> SlotState::take_expectations(std::size_t count) {
@@ -233,11 +243,11 @@ void SlotState::run_passes(std::span<const Operation> operations, const backends
         ProgressEstimator::current().run_pass(tasks);
     }
     if (!binder.pending_sums().empty()) {
-        std::vector<double> sums(binder.pending_sums().size());
+        std::vector<double> sums(binder.sum_count());
         storage_->take_expectations(sums);
-        for (auto sum = sums.begin(); const auto& [result, factor] : binder.pending_sums()) {
+        for (const auto& [result, sum, factor] : binder.pending_sums()) {
             expectations_.resize(std::max(expectations_.size(), result + 1));
-            expectations_[result] = factor * *sum++;
+            expectations_[result] += factor * sums[sum];
         }
     }
 }

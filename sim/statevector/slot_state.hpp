@@ -43,6 +43,9 @@ public:
     /// The most targets that an expectation may have.
     [[nodiscard]] int widest_expectation() const;
 
+    /// Likewise for an addition; 0 if the device has none.
+    [[nodiscard]] int widest_addition() const;
+
     /// The values of the expectations that have run, whose results are numbered from 0 to `count` - 1.
     [[nodiscard]] std::vector<double> take_expectations(std::size_t count);
 
@@ -68,6 +71,7 @@ public:
 private:
     void reserve_slice(int width);
     void run_on_slice(std::span<Operation> operations);
+    void run_around_wide(std::span<Operation> operations, const backends::Shape& shape, int widest);
     void run_passes(std::span<const Operation> operations, const backends::Shape& shape);
     void run_wide(const Operation& operation);
     void require_memory(int width, double headroom) const;

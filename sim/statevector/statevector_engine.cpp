@@ -73,6 +73,21 @@ public:
         return state_.take_expectations(count);
     }
 
+    void add_products(int selector, std::span<const PauliTerm> terms) override {
+        const int widest = state_.widest_addition();
+        std::vector<PauliTerm> wide;
+        for (const PauliTerm& term : terms) {
+            if (std::ssize(term.paulis) - std::ranges::count(term.paulis, 'Z') >= widest) {
+                wide.push_back(term);
+                continue;
+            }
+            lowering_.add_product(selector, term);
+            flush_if_full();
+        }
+        flush();
+        Engine::add_products(selector, wide);
+    }
+
     std::vector<Complex> amplitudes(const BitRows& indices) override { return reader().amplitudes(indices); }
 
     void read(std::uint64_t first, std::span<Complex> amplitudes) override { reader().read(first, amplitudes); }

@@ -112,7 +112,14 @@ private:
     Action permutation_with_phases(const std::vector<int>& targets) {
         std::vector<std::size_t> columns(std::size_t{1} << targets.size());
         std::iota(columns.begin(), columns.end(), 0);
-        std::swap(columns[below(int(columns.size()))], columns[below(int(columns.size()))]);
+        // One exchange, an adder's carry, or any order.
+        if (const int kind = below(3); kind == 0) {
+            std::swap(columns[below(int(columns.size()))], columns[below(int(columns.size()))]);
+        } else if (kind == 1) {
+            std::ranges::rotate(columns, columns.begin() + below(int(columns.size())));
+        } else {
+            std::shuffle(columns.begin(), columns.end(), random_);
+        }
         std::vector<Complex> entries(columns.size() * columns.size());
         for (std::size_t row = 0; row < columns.size(); ++row) {
             entries[row * columns.size() + columns[row]] = below(2) == 0 ? 1 : std::polar(1.0, angle());

@@ -63,10 +63,8 @@ TEST_CASE_FIXTURE(Reports, "progress moves within branches, noise, a gradient, s
     tiled.run(branching, {.parameters = theta, .progress = progress});
     check_steady();
     const NoiseModel noise = NoiseModel().add(Channel::depolarizing(0.01), {"cx"});
-    for (const std::int64_t shots : {7, 500}) { // By a walk, and in batches.
-        tiled.run(library::random(6, 40, 1), {.shots = shots, .seed = 1, .noise = noise, .progress = progress});
-        check_steady();
-    }
+    tiled.run(library::random(6, 40, 1), {.shots = 7, .seed = 1, .noise = noise, .progress = progress});
+    check_steady();
     tiled.run(library::random(7, 60, 1), {.noise = noise, .method = Method::density, .progress = progress});
     check_steady();
     tiled.run(Circuit(12).ry(Parameter("theta"), 1).append(deep),
@@ -79,7 +77,15 @@ TEST_CASE_FIXTURE(Reports, "progress moves within branches, noise, a gradient, s
     check_steady();
     CHECK(tiled.sweep(Circuit(14).append(deep), {theta}, {.progress = progress}).size() == 1);
     check_steady();
-    CHECK(tiled.evaluate(deep, std::vector<double>(200), {PauliSum::parse("Z0")}, {.progress = progress}).rows == 200);
+}
+
+TEST_CASE_FIXTURE(Reports, "progress moves within batches") {
+    // On more threads, the others might do it all while the one that reports is kept waiting.
+    const Simulator alone({.backend = Backend::cpu, .threads = 1});
+    const NoiseModel noise = NoiseModel().add(Channel::depolarizing(0.01), {"cx"});
+    alone.run(library::random(6, 40, 1), {.shots = 500, .seed = 1, .noise = noise, .progress = progress});
+    check_steady();
+    CHECK(alone.evaluate(deep, std::vector<double>(100), {PauliSum::parse("Z0")}, {.progress = progress}).rows == 100);
     check_steady();
 }
 

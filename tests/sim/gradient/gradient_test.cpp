@@ -6,6 +6,7 @@
 
 #include <cmath>
 #include <numbers>
+#include <random>
 
 namespace kronket::test {
 namespace {
@@ -170,6 +171,40 @@ TEST_CASE("a wide gradient, whose readings move to the ends of fused blocks, equ
             CHECK(std::abs(actual.at(entry.first) - entry.second) < std::max(1e-10, target.tolerance));
         }
     }
+}
+
+TEST_CASE("a gradient of many terms, through more gates than are listed at once, equals the reference's") {
+    constexpr int qubits = 8;
+    std::mt19937_64 random(1);
+    PauliSum observable;
+    for (int term = 0; term < 60; ++term) {
+        std::string paulis(qubits, 'I');
+        for (int letter = 0; letter < 1 + term % qubits; ++letter) {
+            paulis[random() % qubits] = "XYZ"[random() % 3];
+        }
+        observable.add(0.01 * term - 0.3, paulis, sim::first_qubits(qubits));
+    }
+    Circuit circuit = random_circuit(qubits, 30, 1);
+    for (int gate = 0; gate < 4300; ++gate) { // The first stretch has no parameter, and the next two share them.
+        circuit.ry(gate < 2100 ? Angle(0.1 * gate) : Parameter(gate % 2 == 0 ? "a" : "b"), gate % qubits);
+        circuit.cz(gate % qubits, (gate + 1 + gate % 5) % qubits);
+    }
+    RunOptions options{
+        .shots = 0, .observables = {observable}, .parameters = {{"a", 0.4}, {"b", 1.3}}, .gradient = true};
+    const Simulator eigen({.backend = Backend::eigen});
+    const Bindings expected = eigen.run(circuit, options).gradients.at(0);
+    for (const auto& target : targets()) {
+        INFO(target.name);
+        const Bindings actual = simulator(target).run(circuit, options).gradients.at(0);
+        CHECK(std::abs(actual.at("a") - expected.at("a")) < 10 * target.tolerance);
+        CHECK(std::abs(actual.at("b") - expected.at("b")) < 10 * target.tolerance);
+    }
+    const auto energy_at = [&](double a) {
+        options.parameters["a"] = a;
+        options.gradient = false;
+        return eigen.run(circuit, options).expectations.at(0);
+    };
+    CHECK(std::abs((energy_at(0.4 + 1e-6) - energy_at(0.4 - 1e-6)) / 2e-6 - expected.at("a")) < 1e-6);
 }
 
 TEST_CASE("a gradient that has no meaning is refused") {

@@ -49,6 +49,16 @@ std::vector<sim::PlannedPass> plan(int qubits, const std::vector<Action>& action
     return passes;
 }
 
+TEST_CASE("a matrix that adds one becomes a flip for each bit") {
+    Action increment{Action::Kind::matrix, {0, 1, 2, 3}, {}, std::vector<Complex>(256), {}};
+    for (std::size_t column = 0; column < 16; ++column) {
+        increment.entries[(column + 1) % 16 * 16 + column] = 1;
+    }
+    const auto kinds = kinds_for({increment});
+    CHECK(kinds.size() == 4);
+    CHECK(std::ranges::count(kinds, Kind::dense) == 0);
+}
+
 TEST_CASE("the lowering simplifies the usual spellings") {
     const Action down = controlled_x(0, 1);
     const Action next = controlled_x(1, 2);
