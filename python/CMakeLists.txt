@@ -1,6 +1,7 @@
 # The extension module. pip builds it through pyproject.toml; with KRONKET_PYTHON, <build>/python is importable too.
 
-find_package(Python 3.10 REQUIRED COMPONENTS Interpreter OPTIONAL_COMPONENTS Development.Module)
+find_package(Python 3.10 REQUIRED COMPONENTS Interpreter
+    OPTIONAL_COMPONENTS Development.Module ${SKBUILD_SABI_COMPONENT})
 if(NOT Python_Development.Module_FOUND)
     message(FATAL_ERROR "The headers of ${Python_EXECUTABLE} are missing. On Debian or Ubuntu, install python3-dev.")
 endif()
@@ -8,7 +9,7 @@ execute_process(COMMAND ${Python_EXECUTABLE} -m nanobind --cmake_dir
     OUTPUT_VARIABLE nanobind_ROOT OUTPUT_STRIP_TRAILING_WHITESPACE)
 find_package(nanobind CONFIG REQUIRED)
 
-nanobind_add_module(kronket-python NB_SUPPRESS_WARNINGS
+nanobind_add_module(kronket-python STABLE_ABI NB_SUPPRESS_WARNINGS
     bindings/evaluation.cpp
     bindings/circuit.cpp bindings/control.cpp
     bindings/conversions.cpp bindings/gates.cpp bindings/module.cpp bindings/pictures.cpp
@@ -42,6 +43,12 @@ set_target_properties(kronket PROPERTIES VERSION ${soversion})
 set_target_properties(kronket-python PROPERTIES INSTALL_RPATH ${origin}/lib)
 set_target_properties(kronket-cli PROPERTIES INSTALL_RPATH ${origin}/../lib)
 set_target_properties(kronket ${modules} PROPERTIES INSTALL_RPATH ${origin})
+if(TARGET kronket-cuda-compute)
+    # Where NVIDIA's wheels put cuBLAS and the like.
+    set_property(TARGET kronket-cuda-compute APPEND PROPERTY
+        INSTALL_RPATH ${origin}/../../nvidia/cu${CUDAToolkit_VERSION_MAJOR}/lib)
+endif()
 set_target_properties(kronket kronket-python kronket-cli ${modules} PROPERTIES INSTALL_RPATH_USE_LINK_PATH ON)
 install(TARGETS kronket-python LIBRARY DESTINATION kronket)
-install(TARGETS kronket kronket-cli ${modules} RUNTIME DESTINATION kronket/bin LIBRARY DESTINATION kronket/lib NAMELINK_SKIP)
+install(TARGETS kronket kronket-cli ${modules}
+    RUNTIME DESTINATION kronket/bin LIBRARY DESTINATION kronket/lib NAMELINK_SKIP)

@@ -15,7 +15,7 @@ concurrency:
 jobs:
   ci:
     runs-on: ubuntu-latest
-    # The system that the project is tested on. .ci/run installs everything else.
+    # The system that the project is tested on. .ci/run installs all that it needs but micromamba.
     container: debian:12
     timeout-minutes: 60
     steps:
@@ -23,4 +23,7 @@ jobs:
       - run: apt-get update && apt-get install -y --no-install-recommends git ca-certificates
       - uses: actions/checkout@v4
       - run: git config --global --add safe.directory "$GITHUB_WORKSPACE"
+      - uses: mamba-org/setup-micromamba@v2
+        with:
+          init-shell: none
       - run: .ci/run

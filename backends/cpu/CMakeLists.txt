@@ -4,4 +4,8 @@ target_sources(kronket PRIVATE
 set_source_files_properties(kernels.cpp TARGET_DIRECTORY kronket PROPERTIES
     SKIP_UNITY_BUILD_INCLUSION ON COMPILE_OPTIONS -fopenmp-simd)
 target_link_libraries(kronket PRIVATE hwy::hwy)
+if(CMAKE_SYSTEM_PROCESSOR MATCHES "aarch64|arm64")
+    # NEON is always there, so this turns Highway's dispatch off, under which GCC cannot build a struct of vectors.
+    target_compile_definitions(kronket PRIVATE TOOLCHAIN_MISS_SYS_AUXV_H)
+endif()
 add_subdirectory(compute)

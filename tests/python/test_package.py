@@ -32,8 +32,10 @@ def test_the_wheel_stands_alone():
     version = subprocess.check_output([Path(sys.executable).parent / "kronket", "--version"], text=True)
     assert metadata.version("kronket") == kronket.__version__ in version
     assert (PACKAGE / "py.typed").exists()
+    lacks_cublas = (PACKAGE / "NOTICES.txt").exists() and not any(PACKAGE.parent.glob("nvidia/*/lib/libcublas.*"))
     for library in (PACKAGE / "lib").iterdir():
-        ctypes.CDLL(library)
+        if not (lacks_cublas and "cuda-compute" in library.name):
+            ctypes.CDLL(library)
     loaded = set(re.findall(r"/.*/libkronket.*", Path("/proc/self/maps").read_text()))
     assert {Path(library).parent for library in loaded} == {PACKAGE / "lib"}
 
