@@ -52,6 +52,12 @@ public:
     /// Writes `factor` times the amplitudes to a buffer of this device, moving index bit `positions[j]` to bit j.
     virtual void export_to(void* buffer, std::span<const int> positions, Complex factor) = 0;
 
+    /// As export_to(), but within this storage's own memory, whose address on the device it returns. `positions` lists
+    /// all the bits. Until take_back(), the storage may only be copied, and the copy must then be taken back too.
+    /// Returns null, having changed nothing, if the device has no such address.
+    [[nodiscard]] virtual const void* lend(std::span<const int> /*positions*/, Complex /*factor*/) { return nullptr; }
+    virtual void take_back(int /*width*/) {}
+
     /// The squared norm of each part of the state in which the bits under `kept`, packed, are `first`, `first` + 1, ...
     /// Sums are in double and in a fixed order.
     virtual void weights(int width, Mask kept, std::uint64_t first, std::span<double> sums) = 0;

@@ -10,10 +10,9 @@ execute_process(COMMAND ${Python_EXECUTABLE} -m nanobind --cmake_dir
 find_package(nanobind CONFIG REQUIRED)
 
 nanobind_add_module(kronket-python STABLE_ABI NB_SUPPRESS_WARNINGS
-    bindings/evaluation.cpp
-    bindings/circuit.cpp bindings/control.cpp
-    bindings/conversions.cpp bindings/gates.cpp bindings/module.cpp bindings/pictures.cpp
-    bindings/results.cpp bindings/simulator.cpp bindings/sources.cpp bindings/state.cpp bindings/warnings.cpp)
+    bindings/circuit.cpp bindings/control.cpp bindings/conversions.cpp bindings/evaluation.cpp bindings/gates.cpp
+    bindings/misuse.cpp bindings/module.cpp bindings/pictures.cpp bindings/results.cpp bindings/simulator.cpp
+    bindings/sources.cpp bindings/state.cpp bindings/state_arrays.cpp bindings/warnings.cpp)
 kronket_configure(kronket-python)
 target_link_libraries(kronket-python PRIVATE kronket fmt::fmt)
 set(package ${CMAKE_CURRENT_BINARY_DIR}/kronket)
@@ -32,6 +31,10 @@ if(NOT SKBUILD)
         file(CREATE_LINK ${CMAKE_CURRENT_SOURCE_DIR}/kronket/${entry} ${package}/${entry} SYMBOLIC)
     endforeach()
     file(CREATE_LINK ${PROJECT_BINARY_DIR}/bin ${package}/bin SYMBOLIC)
+    # PennyLane finds a device through an installed package's metadata.
+    set(metadata ${CMAKE_CURRENT_BINARY_DIR}/kronket-${PROJECT_VERSION}.dist-info)
+    file(WRITE ${metadata}/METADATA "Metadata-Version: 2.1\nName: kronket\nVersion: ${PROJECT_VERSION}\n")
+    file(WRITE ${metadata}/entry_points.txt "[pennylane.plugins]\nkronket.qubit = kronket.pennylane:Device\n")
     return()
 endif()
 

@@ -10,11 +10,18 @@
 
 namespace kronket::sim {
 
+/// An engine whose memory views are reading.
+struct Loan {
+    std::unique_ptr<Engine> engine;
+    const void* amplitudes = nullptr;
+};
+
 /// What a State holds.
 struct StateData {
     explicit StateData(PlacedEngine started) : placed(std::move(started)), num_qubits(placed.engine->num_qubits()) {}
 
     PlacedEngine placed;
+    std::shared_ptr<Loan> loan;     ///< If there is one, it has the engine.
     int num_qubits;                 ///< Can be read without the lock.
     std::atomic<bool> lost = false; ///< A circuit stopped partway.
     std::mutex mutex;
@@ -25,8 +32,9 @@ struct StateData {
 /// Sole use of a state's engine, for as long as it lives. Even reading changes an engine, which runs its queue.
 class LockedEngine {
 public:
+    /// An engine that is on loan is taken back, or copied if it is still viewed. With `keeps_loan`, it stays away.
     /// @throws InputError if this thread is already using the engine, or the state was lost meanwhile.
-    explicit LockedEngine(StateData& data);
+    explicit LockedEngine(StateData& data, bool keeps_loan = false);
     LockedEngine(const LockedEngine&) = delete;
     LockedEngine& operator=(const LockedEngine&) = delete;
     ~LockedEngine() { data_.holder = std::thread::id(); }

@@ -5,12 +5,37 @@
 
 #include <kronket/error.hpp>
 
+#include <algorithm>
 #include <fmt/format.h>
 #include <numeric>
 #include <ostream>
 #include <ranges>
 
 namespace kronket {
+
+template <typename Value>
+OutcomeMap<Value>::OutcomeMap(const std::map<std::string, Value>& entries) {
+    if (entries.empty()) {
+        return;
+    }
+    zero_key_ = entries.begin()->first;
+    std::ranges::replace_if(zero_key_, [](char digit) { return digit != ' '; }, '0');
+    sim::BitRows rows = sim::zero_rows(entries.size(), std::ranges::count(zero_key_, '0'));
+    for (const auto& [key, value] : entries) {
+        if (!is_key(key)) {
+            throw InputError(fmt::format("'{}' cannot be an outcome here: the keys look like '{}'", key, zero_key_));
+        }
+        for (std::size_t next = 0; const char digit : std::views::reverse(key)) {
+            if (digit == '1') {
+                sim::flip_bit(sim::row_at(rows, size()), next);
+            }
+            next += digit == ' ' ? 0 : 1;
+        }
+        values_.push_back(value);
+    }
+    words_per_key_ = rows.words_per_row;
+    keys_ = std::move(rows.words);
+}
 
 template <typename Value>
 std::string OutcomeMap<Value>::key_at(std::size_t position) const {

@@ -35,6 +35,10 @@ Simulator Access::tuned_simulator(const SimulatorOptions& options, const Tuning&
     return simulator;
 }
 
+const SimulatorOptions& Simulator::options() const {
+    return devices_->options();
+}
+
 Result Simulator::run(const Circuit& circuit, const RunOptions& options) const {
     return sim::run(*devices_, circuit, options);
 }

@@ -26,6 +26,17 @@ void require_whole(const sim::StateData& data) {
     }
 }
 
+/// For work that spoils the state if it stops partway.
+template <typename Work>
+void or_lose(sim::StateData& data, const Work& work) {
+    try {
+        work();
+    } catch (...) {
+        data.lost = true;
+        throw;
+    }
+}
+
 /// Whether the engine is now sure of room for these qubits.
 bool reserve(sim::Engine& engine, std::span<const int> qubits) {
     if (engine.dense() == nullptr) {
@@ -51,23 +62,28 @@ void advance(sim::StateData& data, sim::Path& path, const sim::PublicCall& call)
         engine = std::move(copy);
         return;
     }
-    try {
-        follow(*engine);
-    } catch (...) {
-        data.lost = true;
-        throw;
-    }
+    or_lose(data, [&] { follow(*engine); });
+}
+
+void end_loan(sim::StateData& data) {
+    auto& engine = data.placed.engine;
+    engine = data.loan.use_count() > 1 ? data.loan->engine->clone() : std::move(data.loan->engine);
+    data.loan.reset();
+    or_lose(data, [&] { engine->dense()->take_back(); });
 }
 
 } // namespace
 
-sim::LockedEngine::LockedEngine(StateData& data) : data_(data) {
+sim::LockedEngine::LockedEngine(StateData& data, bool keeps_loan) : data_(data) {
     if (data.holder == std::this_thread::get_id()) {
         data.reentered = true;
         throw InputError("a progress callback cannot read the State on which the circuit is still running");
     }
     lock_ = std::unique_lock(data.mutex);
     require_whole(data);
+    if (data.loan && !keeps_loan) {
+        end_loan(data);
+    }
     data.holder = std::this_thread::get_id();
 }
 
@@ -180,6 +196,25 @@ Complex State::amplitude(const BasisIndex& index) const {
 
 std::vector<Complex> State::to_vector() const {
     return sim::together(Access::ranks(*this), [&] { return sim::read_all(*Access::lock(*this)); });
+}
+
+std::optional<AmplitudeView> State::view() const {
+    sim::StateData& data = Access::data(*this);
+    const sim::LockedEngine engine(data, true);
+    if (!data.loan) {
+        if (engine->dense() == nullptr || data.placed.ranks.size() > 1) {
+            return std::nullopt;
+        }
+        engine->dense()->reserve(sim::first_qubits(num_qubits()));
+        auto loan = std::make_shared<sim::Loan>();
+        or_lose(data, [&] { loan->amplitudes = engine->dense()->lend(); });
+        if (loan->amplitudes == nullptr) {
+            return std::nullopt;
+        }
+        loan->engine = std::move(data.placed.engine);
+        data.loan = std::move(loan);
+    }
+    return AmplitudeView{{data.loan, data.loan->amplitudes}, std::size_t{1} << num_qubits(), precision(), device()};
 }
 
 void State::save(const std::filesystem::path& path) const {

@@ -1,6 +1,7 @@
 #include "backends/cpu/storage.hpp"
 
 #include "backends/cpu/pages.hpp"
+#include "backends/cpu/reordering.hpp"
 
 #include <algorithm>
 #include <cstring>
@@ -146,6 +147,27 @@ public:
         });
     }
 
+    const void* lend(std::span<const int> positions, Complex factor) override {
+        const double x = factor.real();
+        const double y = factor.imag();
+        rewrite_runs(static_cast<int>(positions.size()),
+                     [x, y, lanes = lanes_](const Real* from, Real* to, Mask index) {
+                         const Real* part = from + 2 * index - (index & lanes);
+                         to[2 * index] = static_cast<Real>(x * part[0] - y * part[lanes + 1]);
+                         to[2 * index + 1] = static_cast<Real>(y * part[0] + x * part[lanes + 1]);
+                     });
+        move_index_bits(reinterpret_cast<std::complex<Real>*>(state_), positions, workers_);
+        return state_;
+    }
+
+    void take_back(int width) override {
+        rewrite_runs(width, [lanes = lanes_](const Real* from, Real* to, Mask index) {
+            Real* part = to + 2 * index - (index & lanes);
+            part[0] = from[2 * index];
+            part[lanes + 1] = from[2 * index + 1];
+        });
+    }
+
     void weights(int width, Mask kept, std::uint64_t first, std::span<double> sums) override {
         // One trip through memory serves all the outcomes that differ only in their lanes.
         const int lane_outcomes = count_bits(kept & lanes_);
@@ -285,6 +307,19 @@ private:
     void for_each_run(std::uint64_t count, Job job) const {
         workers_.run((count + low_bits(run_qubits)) >> run_qubits, 8 * bit(run_qubits),
                      [&](std::uint64_t run) { job(run << run_qubits, std::min(count, (run + 1) << run_qubits)); });
+    }
+
+    /// Calls `write(from, to, index)` for each index within each run, which lies at `to`, and a copy of it at `from`.
+    template <typename Write>
+    void rewrite_runs(int width, Write write) {
+        for_each_run(bit(width), [&](std::uint64_t first, std::uint64_t end) {
+            const std::size_t bytes = 2 * sizeof(Real) * (end - first);
+            Real* run = state_ + 2 * first;
+            const auto* copy = static_cast<const Real*>(std::memcpy(Workers::scratch(bytes), run, bytes));
+            for (Mask index = 0; index < end - first; ++index) {
+                write(copy, run, index);
+            }
+        });
     }
 
     Kernels<Real> kernels_;

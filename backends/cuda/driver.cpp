@@ -63,6 +63,13 @@ public:
 
     void finish() override { wait(); }
 
+    [[nodiscard]] const void* address() const override { return state_.get(); }
+
+    void wait_for_others() override {
+        const CurrentDevice current(device_);
+        check(cudaDeviceSynchronize(), "finish its work");
+    }
+
 private:
     static constexpr std::size_t least_tables_bytes = 1 << 18;
 

@@ -49,6 +49,12 @@ public:
 
     /// As that of Storage.
     [[nodiscard]] virtual double take_build_seconds() { return 0; }
+
+    /// Where other libraries can read the state; null if they cannot.
+    [[nodiscard]] virtual const void* address() const { return nullptr; }
+
+    /// Waits until they have finished the work that they have begun.
+    virtual void wait_for_others() {}
 };
 
 /// Kept free for scratch buffers and the driver's own needs.

@@ -5,6 +5,8 @@
 #include <kronket/stopwatch.hpp>
 
 #include <algorithm>
+#include <array>
+#include <utility>
 
 namespace kronket::backends::gpu {
 namespace {
@@ -97,6 +99,29 @@ public:
         args.factor_imag = static_cast<Real>(factor.imag());
         launch_in_parts(PrimitiveKernel::reorder, args, bit(static_cast<int>(args.qubits)), 256, buffer);
     }
+
+    const void* lend(std::span<const int> positions, Complex factor) override {
+        if (driver_->address() == nullptr) {
+            return nullptr;
+        }
+        const auto width = static_cast<int>(positions.size());
+        std::vector<int> places(positions.begin(), positions.end());
+        // Each exchange of two bits puts one in its place. The first also multiplies.
+        for (int place = 0; place < width; ++place) {
+            if (const int other = places[place]; other != place) {
+                const Complex one = std::exchange(factor, 1);
+                const std::array<Complex, 16> exchange = {one, 0, 0, 0, 0, 0, one, 0, 0, one, 0, 0, 0, 0, 0, one};
+                apply({{place, other}, {}, exchange}, width);
+                std::iter_swap(places.begin() + place, std::ranges::find(places, place));
+            }
+        }
+        if (factor != 1.0) {
+            apply({{0}, {}, std::array<Complex, 4>{factor, 0, 0, factor}}, width);
+        }
+        return driver_->address();
+    }
+
+    void take_back(int /*width*/) override { driver_->wait_for_others(); }
 
     void weights(int width, Mask kept, std::uint64_t first, std::span<double> sums) override {
         const Mask summed = low_bits(width) & ~kept;

@@ -16,7 +16,18 @@
 #include <nanobind/stl/variant.h>
 #include <nanobind/stl/vector.h>
 
+#include <memory>
 #include <span>
+
+/// A key may also be a Parameter, or anything else that has a `name`.
+template <>
+struct nanobind::detail::type_caster<kronket::Bindings> : dict_caster<kronket::Bindings, std::string, double> {
+    static constexpr auto Name = // NOLINT(readability-identifier-naming)
+        io_name("collections.abc.Mapping[str, float] | collections.abc.Mapping[kronket._core.Parameter, float]",
+                "dict[str, float]");
+
+    bool from_python(handle source, std::uint32_t flags, cleanup_list* cleanup) noexcept;
+};
 
 namespace kronket::python {
 
@@ -33,9 +44,13 @@ void bind_qasm(nb::module_& module);
 void bind_library(nb::module_& module);
 void bind_results(nb::module_& module);
 void bind_state(nb::module_& module);
+void add_arrays(nb::class_<State>& type);
 void bind_simulator(nb::module_& module);
 void bind_evaluation(nb::class_<Simulator>& simulator);
 void bind_pictures(nb::module_& module);
+
+/// Once all is bound, makes each function say in one sentence why it refuses its arguments.
+void explain_misuse(nb::module_& module);
 
 /// Raises a KronketWarning at the caller's line.
 void warn(const std::string& message);
@@ -46,11 +61,34 @@ void warn(std::span<const Result> results, const Circuit& circuit);
 /// For a builder, which returns the object that it was called on.
 inline constexpr auto returns_self = nb::rv_policy::none;
 
+inline bool lists_paulis(PyObject* object) {
+    return nb::hasattr(object, "to_sparse_list");
+}
+
+class SparsePauliOp : public nb::object {
+    NB_OBJECT_DEFAULT(SparsePauliOp, object, "kronket._foreign.SparsePauliOp", lists_paulis)
+};
+
 using AngleLike = std::variant<double, Angle>;
-using Observable = std::variant<PauliSum, std::string>;
+using Observable = std::variant<PauliSum, std::string, SparsePauliOp>;
+using Observables = std::variant<Observable, std::vector<Observable>>;
+
+/// Those of a circuit's parameters: by name, or in the circuit's order.
+using Values = std::variant<Bindings, std::vector<double>>;
+
+/// An integer, which people also write as 1e6.
+using Count = std::variant<std::int64_t, double>;
 
 [[nodiscard]] Angle to_angle(const AngleLike& angle);
 [[nodiscard]] PauliSum to_pauli_sum(const Observable& observable);
+[[nodiscard]] std::vector<PauliSum> to_pauli_sums(const Observables& observables);
+
+/// Both throw an InputError that names the `argument`.
+[[nodiscard]] Bindings to_bindings(const Values& values, std::span<const std::string> names, std::string_view argument);
+[[nodiscard]] std::int64_t to_count(const Count& count, std::string_view argument);
+
+/// For the argument `parameters`.
+[[nodiscard]] Bindings to_bindings(const Values& values, const Circuit& circuit);
 
 /// An integer of any width, or one of NumPy's.
 class Integer : public nb::object {
@@ -74,9 +112,16 @@ using NumpyArray = nb::ndarray<nb::numpy, Complex>;
 [[nodiscard]] std::vector<Complex> to_vector(const ArrayLike& array);
 [[nodiscard]] Operator to_matrix(const ArrayLike& array);
 
+/// Hands `holder` to Python, which frees it with the last array that uses it.
+template <typename Holder>
+[[nodiscard]] nb::capsule to_owner(std::unique_ptr<Holder>& holder) {
+    return nb::capsule(holder.release(), [](void* held) noexcept { delete static_cast<Holder*>(held); });
+}
+
 /// The array owns `numbers`, so nothing is copied.
 [[nodiscard]] NumpyArray to_numpy(std::vector<Complex> numbers);
 [[nodiscard]] NumpyArray to_numpy(Operator matrix);
+[[nodiscard]] nb::ndarray<nb::numpy, std::uint8_t> to_numpy(Samples samples);
 
 template <typename Value>
 using List = nb::typed<nb::list, Value>;

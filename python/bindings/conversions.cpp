@@ -1,9 +1,33 @@
 // Between Python's values and the library's.
 #include "python/bindings/bindings.hpp"
 
+#include <kronket/text.hpp>
+
 #include <fmt/format.h>
 
-#include <memory>
+#include <algorithm>
+#include <cmath>
+#include <iterator>
+
+bool nanobind::detail::type_caster<kronket::Bindings>::from_python(handle source, std::uint32_t flags,
+                                                                   cleanup_list* cleanup) noexcept {
+    if (dict_caster::from_python(source, flags, cleanup)) {
+        return true;
+    }
+    if (!hasattr(source, "items")) {
+        return false;
+    }
+    try {
+        dict named;
+        for (const handle item : source.attr("items")()) {
+            const object key = item[0];
+            named[getattr(key, "name", key)] = item[1];
+        }
+        return named.size() == len(source) && dict_caster::from_python(named, flags, cleanup);
+    } catch (...) {
+        return false;
+    }
+}
 
 namespace kronket::python {
 namespace {
@@ -20,12 +44,6 @@ ContiguousArray to_contiguous(const ArrayLike& array, std::size_t dimensions, st
     return result;
 }
 
-/// Hands `holder` to Python, which frees it with the last array that uses it.
-template <typename Holder>
-nb::capsule to_owner(std::unique_ptr<Holder>& holder) {
-    return nb::capsule(holder.release(), [](void* held) noexcept { delete static_cast<Holder*>(held); });
-}
-
 } // namespace
 
 Angle to_angle(const AngleLike& angle) {
@@ -33,8 +51,49 @@ Angle to_angle(const AngleLike& angle) {
 }
 
 PauliSum to_pauli_sum(const Observable& observable) {
+    if (const auto* foreign = std::get_if<SparsePauliOp>(&observable)) {
+        return nb::cast<PauliSum>(nb::module_::import_("kronket._foreign").attr("to_pauli_sum")(*foreign));
+    }
     const auto* text = std::get_if<std::string>(&observable);
     return text != nullptr ? PauliSum::parse(*text) : std::get<PauliSum>(observable);
+}
+
+std::vector<PauliSum> to_pauli_sums(const Observables& observables) {
+    if (const auto* one = std::get_if<Observable>(&observables)) {
+        return {to_pauli_sum(*one)};
+    }
+    std::vector<PauliSum> sums;
+    std::ranges::transform(std::get<1>(observables), std::back_inserter(sums), to_pauli_sum);
+    return sums;
+}
+
+Bindings to_bindings(const Values& values, std::span<const std::string> names, std::string_view argument) {
+    if (const auto* named = std::get_if<Bindings>(&values)) {
+        return *named;
+    }
+    const auto& numbers = std::get<std::vector<double>>(values);
+    if (numbers.size() != names.size()) {
+        throw InputError(fmt::format("{} has {}, but the circuit has {}", argument,
+                                     text::count(numbers.size(), "value"), text::count(names.size(), "parameter")));
+    }
+    Bindings bindings;
+    for (std::size_t index = 0; index < names.size(); ++index) {
+        bindings.emplace(names[index], numbers[index]);
+    }
+    return bindings;
+}
+
+Bindings to_bindings(const Values& values, const Circuit& circuit) {
+    const auto* named = std::get_if<Bindings>(&values);
+    return named != nullptr ? *named : to_bindings(values, circuit.parameters(), "parameters");
+}
+
+std::int64_t to_count(const Count& count, std::string_view argument) {
+    const auto* real = std::get_if<double>(&count);
+    if (real != nullptr && (*real != std::trunc(*real) || std::abs(*real) >= 0x1p63)) {
+        throw InputError(fmt::format("{} must be a whole number below 2^63, not {}", argument, *real));
+    }
+    return real != nullptr ? static_cast<std::int64_t>(*real) : std::get<std::int64_t>(count);
 }
 
 BasisIndex to_index(const Integer& index) {
@@ -62,6 +121,12 @@ NumpyArray to_numpy(Operator matrix) {
     const std::size_t side = holder->dimension();
     auto* entries = const_cast<Complex*>(holder->entries().data()); // No one else sees this Operator.
     return {entries, {side, side}, to_owner(holder)};
+}
+
+nb::ndarray<nb::numpy, std::uint8_t> to_numpy(Samples samples) {
+    auto holder = std::make_unique<Samples>(std::move(samples));
+    Samples& held = *holder;
+    return {held.values.data(), {held.shots, held.bits}, to_owner(holder)};
 }
 
 } // namespace kronket::python

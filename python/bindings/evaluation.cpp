@@ -37,19 +37,13 @@ nb::object to_array(std::vector<Number> numbers, const std::vector<std::size_t>&
     auto holder = std::make_unique<std::vector<Number>>(std::move(numbers));
     holder->reserve(1); // An array needs an address even if it is empty.
     Number* const data = holder->data();
-    const nb::capsule owner(holder.release(),
-                            [](void* held) noexcept { delete static_cast<std::vector<Number>*>(held); });
-    return nb::cast(nb::ndarray<nb::numpy, Number>(data, shape.size(), shape.data(), owner));
+    return nb::cast(nb::ndarray<nb::numpy, Number>(data, shape.size(), shape.data(), to_owner(holder)));
 }
 
 PythonEvaluation evaluate_table(const Simulator& simulator, const Circuit& circuit, const ArrayLike& values,
-                                const std::variant<Observable, std::vector<Observable>>& observables, bool gradient,
-                                const std::optional<ArrayLike>& weights, bool probabilities, bool states,
-                                const PythonProgress& progress) {
-    const auto* one = std::get_if<Observable>(&observables);
-    std::vector<PauliSum> sums;
-    std::ranges::transform(one != nullptr ? std::vector{*one} : std::get<1>(observables), std::back_inserter(sums),
-                           to_pauli_sum);
+                                const Observables& observables, bool gradient, const std::optional<ArrayLike>& weights,
+                                bool probabilities, bool states, const PythonProgress& progress) {
+    const std::vector<PauliSum> sums = to_pauli_sums(observables);
     const std::size_t columns = circuit.parameters().size();
     const Table table = to_table(values, "values", columns, "of the circuit's parameters");
     const Table factors = weights ? to_table(*weights, "weights", sums.size(), "observable") : Table();

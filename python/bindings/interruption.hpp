@@ -53,10 +53,10 @@ void add_simulation(nb::class_<Self>& type, const char* name, const char* docume
                     Convert convert = {}) {
     type.def(
         name,
-        [work, convert](Self& self, const Circuit& circuit, std::optional<std::uint64_t> seed, Bindings parameters,
+        [work, convert](Self& self, const Circuit& circuit, std::optional<std::uint64_t> seed, const Values& parameters,
                         const PythonProgress& progress) {
             return convert(interruptibly(
-                SimulateOptions{.seed = seed, .parameters = std::move(parameters)}, progress,
+                SimulateOptions{.seed = seed, .parameters = to_bindings(parameters, circuit)}, progress,
                 [&, circuit](const SimulateOptions& options) { return std::invoke(work, self, circuit, options); }));
         },
         "circuit"_a, nb::kw_only(), "seed"_a = nb::none(), "parameters"_a = nb::dict(), "progress"_a = nb::none(),

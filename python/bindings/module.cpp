@@ -32,4 +32,5 @@ NB_MODULE(_core, module) {
     bind_state(module);
     bind_simulator(module);
     bind_pictures(module);
+    explain_misuse(module);
 }

@@ -1,5 +1,5 @@
 // Diagrams and plots, and how a notebook finds them.
-#include "python/bindings/bindings.hpp"
+#include "python/bindings/fields.hpp"
 
 #include <kronket/drawing.hpp>
 #include <kronket/plot.hpp>
@@ -33,9 +33,13 @@ void add_drawing(nb::class_<Circuit>& circuit, const char* name,
 } // namespace
 
 void bind_pictures(nb::module_& module) {
-    nb::class_<Picture>(module, "Picture", "An SVG document, which a notebook displays.")
-        .def_ro("svg", &Picture::svg)
-        .def("_repr_svg_", [](const Picture& self) { return self.svg; });
+    nb::class_<Picture> picture(module, "Picture", "An SVG document, which a notebook displays.");
+    picture.def_ro("svg", &Picture::svg)
+        .def("_repr_svg_", [](const Picture& self) { return self.svg; })
+        .def("__repr__", [](const Picture& self) {
+            return "<kronket.Picture: " + std::to_string(self.svg.size()) + " bytes of SVG in .svg>";
+        });
+    pickle_fields<&Picture::svg>(picture);
 
     auto circuit = nb::borrow<nb::class_<Circuit>>(nb::type<Circuit>());
     add_drawing<std::string>(circuit, "draw_text", &draw_text, "A diagram, folded at `width` characters.");

@@ -1,17 +1,22 @@
 // What a Simulator reports, and the devices that it can use.
 #include "python/bindings/attributes.hpp"
+#include "python/bindings/fields.hpp"
 
 #include <algorithm>
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <functional>
+#include <ranges>
 
 namespace kronket::python {
 namespace {
 
 void bind_devices(nb::module_& module) {
-    nb::class_<DeviceInfo>(module, "DeviceInfo")
-        .def_prop_ro("backend", [](const DeviceInfo& device) { return to_string(device.backend); })
+    nb::class_<DeviceInfo> one(module, "DeviceInfo");
+    pickle_fields<&DeviceInfo::backend, &DeviceInfo::index, &DeviceInfo::name, &DeviceInfo::memory_bytes,
+                  &DeviceInfo::has_double, &DeviceInfo::is_gpu>(one);
+    one.def_prop_ro("backend", [](const DeviceInfo& device) { return to_string(device.backend); })
         .def_ro("index", &DeviceInfo::index, "Picks this device within its back end.")
         .def_ro("name", &DeviceInfo::name)
         .def_ro("memory_bytes", &DeviceInfo::memory_bytes)
@@ -21,8 +26,9 @@ void bind_devices(nb::module_& module) {
             return fmt::format("<{} device {}: {}>", to_string(device.backend), device.index, device.name);
         });
 
-    nb::class_<BackendInfo>(module, "BackendInfo")
-        .def_prop_ro("backend", [](const BackendInfo& info) { return to_string(info.backend); })
+    nb::class_<BackendInfo> all(module, "BackendInfo");
+    pickle_fields<&BackendInfo::backend, &BackendInfo::devices, &BackendInfo::problem>(all);
+    all.def_prop_ro("backend", [](const BackendInfo& info) { return to_string(info.backend); })
         .def_ro("devices", &BackendInfo::devices)
         .def_ro("problem", &BackendInfo::problem, "Why there are no devices; empty if there are some.")
         .def("__repr__", [](const BackendInfo& info) {
@@ -53,6 +59,10 @@ void add_field(nb::class_<CachedResult>& type, const char* name, Field Result::*
 
 class AmplitudeArray : public nb::object {
     NB_OBJECT_DEFAULT(AmplitudeArray, object, "numpy.typing.NDArray[numpy.complex128]", is_anything)
+};
+
+class SampleArray : public nb::object {
+    NB_OBJECT_DEFAULT(SampleArray, object, "numpy.typing.NDArray[numpy.uint8]", is_anything)
 };
 
 class MatrixOrNone : public nb::object {
@@ -90,6 +100,54 @@ nb::list list_outputs(const std::vector<OutputCount>& outputs) {
     return entries;
 }
 
+std::string describe(const Result& result) {
+    constexpr std::size_t shown = 4;
+    std::string text = fmt::format("num_qubits={}, shots={}, seed={}, method='{}'", result.num_qubits, result.shots,
+                                   result.seed, to_string(result.method));
+    const auto add = [&](std::string_view opening, std::vector<std::string> items, std::size_t count, char closing) {
+        if (count > items.size()) {
+            items.emplace_back("...");
+        }
+        text += items.empty() ? "" : fmt::format(", {}{}{}", opening, fmt::join(items, ", "), closing);
+    };
+    std::vector<std::string> counts;
+    for (const auto& [key, count] : result.counts.likeliest(shown)) {
+        counts.push_back(fmt::format("'{:.64}{}': {}", key, key.size() > 64 ? "..." : "", count));
+    }
+    add("counts={", counts, result.counts.size(), '}');
+    std::vector<std::string> expectations;
+    for (const double value : result.expectations | std::views::take(shown)) {
+        expectations.push_back(fmt::format("{:.6g}", value));
+    }
+    add("expectations=[", expectations, result.expectations.size(), ']');
+    return fmt::format("<kronket.Result: {}>", text);
+}
+
+/// The fields that only Python reads are pickled in the form that it reads, and come back into the cache.
+void add_pickling_of_results(nb::class_<CachedResult>& type) {
+    using Pickled = Fields<Result, &Result::num_qubits, &Result::device, &Result::precision, &Result::seed,
+                           &Result::shots, &Result::counts, &Result::memory, &Result::probabilities,
+                           &Result::expectations, &Result::standard_errors, &Result::gradients, &Result::warnings,
+                           &Result::passes, &Result::method, &Result::fidelity>;
+    using Seconds = Fields<Timings, &Timings::setup, &Timings::plan, &Timings::simulate, &Timings::sample>;
+    using PickledResult = std::tuple<nb::tuple, nb::tuple, Dict<nb::any>>;
+    type.def("__getstate__",
+             [](nb::pointer_and_handle<CachedResult> self) {
+                 nb::dict values;
+                 for (const char* name : {"outputs", "amplitudes", "density_matrix"}) {
+                     values[name] = self.h.attr(name);
+                 }
+                 const Result& result = self.p->result;
+                 return PickledResult(Pickled::to_tuple(result), Seconds::to_tuple(result.seconds), values);
+             })
+        .def("__setstate__", [](CachedResult* self, const PickledResult& state) {
+            const auto& [fields, seconds, values] = state;
+            Result result = Pickled::from_tuple(fields);
+            result.seconds = Seconds::from_tuple(seconds);
+            new (self) CachedResult{std::move(result), values};
+        });
+}
+
 void bind_result(nb::module_& module) {
     nb::class_<CachedResult> type(module, "Result", "What was not asked for is empty.");
     add_field<Dict<std::int64_t>>(
@@ -100,6 +158,14 @@ void bind_result(nb::module_& module) {
                                    "Each set of `values` of the file's `output` variables, with its `count` of shots.",
                                    &list_outputs);
     add_field<List<std::string>>(type, "memory", &Result::memory, "Each shot's outcome, in order.");
+    type.def_prop_ro(
+        "samples",
+        [](const CachedResult& self) {
+            return cached<SampleArray>(self.cache, "samples", [&] {
+                return nb::cast(to_numpy(to_samples(self.result.counts, self.result.seed)));
+            });
+        },
+        "A row of 0s and 1s for each shot, in the order of `memory`, with bit j in column j.");
     add_field<AmplitudeArray>(type, "amplitudes", &Result::amplitudes, "",
                               [](const std::vector<Complex>& amplitudes) { return to_numpy(amplitudes); });
     add_field<MatrixOrNone>(
@@ -127,11 +193,8 @@ void bind_result(nb::module_& module) {
                                                               {"simulate", seconds.simulate},
                                                               {"sample", seconds.sample}};
                      })
-        .def("__repr__", [](const CachedResult& self) {
-            const Result& result = self.result;
-            return fmt::format("<kronket.Result: num_qubits={}, shots={}, seed={}>", result.num_qubits, result.shots,
-                               result.seed);
-        });
+        .def("__repr__", [](const CachedResult& self) { return describe(self.result); });
+    add_pickling_of_results(type);
 }
 
 } // namespace
@@ -140,8 +203,11 @@ void bind_results(nb::module_& module) {
     bind_devices(module);
     bind_result(module);
 
-    nb::class_<Comparison>(module, "Comparison", "One thing that a method has computed, held against the reference.")
-        .def_ro("quantity", &Comparison::quantity)
+    nb::class_<Comparison> comparison(module, "Comparison",
+                                      "One thing that a method has computed, held against the reference.");
+    pickle_fields<&Comparison::quantity, &Comparison::method, &Comparison::reference, &Comparison::distance,
+                  &Comparison::tolerance, &Comparison::shots>(comparison);
+    comparison.def_ro("quantity", &Comparison::quantity)
         .def_prop_ro("method", [](const Comparison& self) { return to_string(self.method); })
         .def_ro("reference", &Comparison::reference)
         .def_ro("distance", &Comparison::distance)
@@ -153,15 +219,21 @@ void bind_results(nb::module_& module) {
                                self.distance, self.tolerance);
         });
 
-    nb::class_<Validation>(module, "Validation")
-        .def_ro("distance", &Validation::distance, "Of the first comparison that fails, or else of the first.")
+    nb::class_<Validation> validation(module, "Validation");
+    pickle_fields<&Validation::distance, &Validation::tolerance, &Validation::device, &Validation::seed,
+                  &Validation::method, &Validation::comparisons, &Validation::warnings>(validation);
+    validation.def_ro("distance", &Validation::distance, "Of the first comparison that fails, or else of the first.")
         .def_ro("tolerance", &Validation::tolerance, "Of the same one.")
         .def_ro("comparisons", &Validation::comparisons, nb::rv_policy::copy)
         .def_ro("warnings", &Validation::warnings)
         .def_ro("device", &Validation::device)
         .def_ro("seed", &Validation::seed)
         .def_prop_ro("method", [](const Validation& self) { return to_string(self.method); })
-        .def_prop_ro("passed", &Validation::passed);
+        .def_prop_ro("passed", &Validation::passed)
+        .def("__repr__", [](const Validation& self) {
+            return fmt::format("<kronket.Validation: {}, distance {:.3g}, tolerance {:.3g}>",
+                               self.passed() ? "passed" : "failed", self.distance, self.tolerance);
+        });
 
     nb::class_<CircuitInfo> info(module, "CircuitInfo", nb::dynamic_attr());
     add_view<Dict<std::uint64_t>>(info, "gate_counts", &CircuitInfo::gate_counts);
@@ -179,7 +251,15 @@ void bind_results(nb::module_& module) {
         .def_ro("exact", &CircuitInfo::exact, "False if the path depends on a measurement or an unbound parameter.")
         .def_ro("memory_bytes", &CircuitInfo::memory_bytes)
         .def_ro("passes", &CircuitInfo::passes)
-        .def_ro("device", &CircuitInfo::device);
+        .def_ro("device", &CircuitInfo::device)
+        .def("__repr__", [](const CircuitInfo& self) {
+            return fmt::format("<kronket.CircuitInfo: num_qubits={}, num_bits={}, depth={}, gate_counts={}>",
+                               self.num_qubits, self.num_bits, self.depth,
+                               nb::repr(nb::cast(self.gate_counts)).c_str());
+        });
+    pickle_fields<&CircuitInfo::num_qubits, &CircuitInfo::num_bits, &CircuitInfo::entangled_qubits, &CircuitInfo::depth,
+                  &CircuitInfo::gate_counts, &CircuitInfo::measures_midway, &CircuitInfo::exact,
+                  &CircuitInfo::memory_bytes, &CircuitInfo::passes, &CircuitInfo::device, &CircuitInfo::methods>(info);
 }
 
 } // namespace kronket::python

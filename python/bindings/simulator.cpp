@@ -1,4 +1,5 @@
 // Simulator, whose option structs become keyword arguments.
+#include "python/bindings/fields.hpp"
 #include "python/bindings/interruption.hpp"
 
 #include <fmt/format.h>
@@ -59,12 +60,62 @@ StartingState to_starting_state(const Start& given) {
     return nb::cast<int>(array.attr("ndim")) == 2 ? StartingState(to_matrix(array)) : StartingState(to_vector(array));
 }
 
-CachedResult to_python(Result result, const Circuit& circuit) {
+/// A row is a number if the circuit has one parameter.
+using Rows = std::vector<std::variant<Values, double>>;
+
+std::vector<Bindings> to_rows(const Rows& rows, const Circuit& circuit) {
+    const auto names = circuit.parameters();
+    std::vector<Bindings> bindings;
+    for (const auto& row : rows) {
+        const auto* number = std::get_if<double>(&row);
+        bindings.push_back(to_bindings(number != nullptr ? Values(std::vector{*number}) : std::get<Values>(row), names,
+                                       fmt::format("rows[{}]", bindings.size())));
+    }
+    return bindings;
+}
+
+/// The keyword arguments of a run, some of which mean nothing without a circuit.
+struct Request {
+    RunOptions options;
+    Indices amplitudes;
+    Values parameters;
+    PythonProgress progress;
+
+    /// Calls `work(circuit, options)` without the interpreter's lock.
+    template <typename Work>
+    [[nodiscard]] auto on(const Circuit& circuit, const Work& work) const {
+        RunOptions complete = options;
+        complete.amplitudes = to_indices(amplitudes, circuit);
+        complete.parameters = to_bindings(parameters, circuit);
+        return interruptibly(std::move(complete), progress,
+                             [&, circuit](const RunOptions& given) { return work(circuit, given); });
+    }
+};
+
+CachedResult run_one(const Simulator& simulator, const Request& request, const Circuit& circuit) {
+    Result result = request.on(circuit, std::bind_front(&Simulator::run, simulator));
     warn({&result, 1}, circuit);
     return {std::move(result)};
 }
 
-std::vector<CachedResult> to_python(std::vector<Result> results, const Circuit& circuit) {
+std::vector<CachedResult> run_each(const Simulator& simulator, Request request, const std::vector<Circuit>& circuits) {
+    if (!request.options.save_state.empty() && circuits.size() > 1) {
+        throw InputError("save_state names one file, so it cannot be used with several circuits");
+    }
+    std::vector<CachedResult> results;
+    for (const Circuit& circuit : circuits) {
+        results.push_back(run_one(simulator, request, circuit));
+        request.options.seed = results.back().result.seed + 1;
+    }
+    return results;
+}
+
+std::vector<CachedResult> run_rows(const Simulator& simulator, const Request& request, const Circuit& circuit,
+                                   const Rows& rows) {
+    std::vector<Result> results =
+        request.on(circuit, [&, bindings = to_rows(rows, circuit)](const Circuit& copy, const RunOptions& options) {
+            return simulator.sweep(copy, bindings, options);
+        });
     warn(results, circuit);
     std::vector<CachedResult> converted;
     converted.reserve(results.size());
@@ -74,24 +125,24 @@ std::vector<CachedResult> to_python(std::vector<Result> results, const Circuit& 
     return converted;
 }
 
-/// Binds `work(simulator, circuit, rows..., options)`, with the fields of RunOptions as keyword arguments.
-template <typename... Rows, typename Work, typename... Names>
-void add_run(nb::class_<Simulator>& type, const char* name, const char* documentation, Work work, Names... row_names) {
+/// Binds `work(simulator, request, subjects...)`, with the fields of RunOptions as keyword arguments.
+template <typename... Subjects, typename Work, typename... Names>
+void add_run(nb::class_<Simulator>& type, const char* name, const char* documentation, Work work, Names... names) {
     using Path = std::optional<std::filesystem::path>;
     const RunOptions usual;
     type.def(
         name,
-        [work](const Simulator& self, const Circuit& circuit, const Rows&... rows, std::int64_t shots,
+        [work](const Simulator& self, const Subjects&... subjects, const Count& shots,
                std::optional<std::uint64_t> seed, bool memory, const Indices& amplitudes, bool probabilities,
-               const std::vector<Observable>& observables, Bindings parameters, bool gradient,
+               const Observables& observables, const Values& parameters, bool gradient,
                const std::optional<NoiseModel>& noise, std::string_view method, const Start& initial_state,
                const Path& save_state, std::int64_t max_branches, const PythonProgress& progress,
                std::optional<std::int64_t> max_bond, const std::optional<MethodLimits>& limits, bool density_matrix) {
-            RunOptions options{.shots = shots,
+            RunOptions options{.shots = to_count(shots, "shots"),
                                .seed = seed,
                                .memory = memory,
                                .probabilities = probabilities,
-                               .parameters = std::move(parameters),
+                               .observables = to_pauli_sums(observables),
                                .gradient = gradient,
                                .noise = noise.value_or(NoiseModel()),
                                .method = to_method(method),
@@ -101,19 +152,24 @@ void add_run(nb::class_<Simulator>& type, const char* name, const char* document
                                .max_bond = max_bond,
                                .limits = limits.value_or(MethodLimits()),
                                .density_matrix = density_matrix};
-            options.amplitudes = to_indices(amplitudes, circuit);
-            std::ranges::transform(observables, std::back_inserter(options.observables), to_pauli_sum);
-            auto outcome = interruptibly(std::move(options), progress, [&, circuit](const RunOptions& complete) {
-                return (self.*work)(circuit, rows..., complete);
-            });
-            return to_python(std::move(outcome), circuit);
+            return work(self, Request{std::move(options), amplitudes, parameters, progress}, subjects...);
         },
-        "circuit"_a, row_names..., nb::kw_only(), "shots"_a = usual.shots, "seed"_a = nb::none(), "memory"_a = false,
+        names..., nb::kw_only(), "shots"_a = usual.shots, "seed"_a = nb::none(), "memory"_a = false,
         "amplitudes"_a = nb::tuple(), "probabilities"_a = false, "observables"_a = nb::tuple(),
         "parameters"_a = nb::dict(), "gradient"_a = false, "noise"_a = nb::none(), "method"_a = to_string(usual.method),
         "initial_state"_a = nb::none(), "save_state"_a = nb::none(), "max_branches"_a = usual.max_branches,
         "progress"_a = nb::none(), "max_bond"_a = nb::none(), "limits"_a = nb::none(), "density_matrix"_a = false,
         documentation);
+}
+
+/// An argument in a form that needs no interpreter.
+template <typename Argument>
+auto without_python(const Argument& argument) {
+    if constexpr (std::is_same_v<Argument, Observables>) {
+        return to_pauli_sums(argument);
+    } else {
+        return argument;
+    }
 }
 
 /// Binds `work(simulator, circuit, options, more...)`, with all the fields of SimulateOptions as keyword arguments.
@@ -122,17 +178,19 @@ void add_simulation_by_method(nb::class_<Simulator>& type, const char* name, con
                               Names... more_names) {
     type.def(
         name,
-        [work](const Simulator& self, const Circuit& circuit, std::optional<std::uint64_t> seed, Bindings parameters,
-               const PythonProgress& progress, std::string_view method, std::optional<std::int64_t> max_bond,
-               const std::optional<MethodLimits>& limits, const More&... more) {
+        [work](const Simulator& self, const Circuit& circuit, std::optional<std::uint64_t> seed,
+               const Values& parameters, const PythonProgress& progress, std::string_view method,
+               std::optional<std::int64_t> max_bond, const std::optional<MethodLimits>& limits, const More&... more) {
             SimulateOptions options{.seed = seed,
-                                    .parameters = std::move(parameters),
+                                    .parameters = to_bindings(parameters, circuit),
                                     .method = to_method(method),
                                     .max_bond = max_bond,
                                     .limits = limits.value_or(MethodLimits())};
-            auto outcome = interruptibly(std::move(options), progress, [&, circuit](const SimulateOptions& complete) {
-                return std::invoke(work, self, circuit, complete, more...);
-            });
+            auto outcome =
+                interruptibly(std::move(options), progress,
+                              [&, circuit, ... extras = without_python(more)](const SimulateOptions& complete) {
+                                  return std::invoke(work, self, circuit, complete, extras...);
+                              });
             if constexpr (std::is_same_v<decltype(outcome), Validation>) {
                 warn(std::array{Result{.warnings = outcome.warnings}}, circuit);
             }
@@ -144,16 +202,14 @@ void add_simulation_by_method(nb::class_<Simulator>& type, const char* name, con
 
 void add_validate(nb::class_<Simulator>& type) {
     using Noise = std::optional<NoiseModel>;
-    using Observables = std::vector<Observable>;
     add_simulation_by_method<Noise, Observables, bool, std::optional<std::int64_t>, std::optional<double>,
                              std::int64_t>(
         type, "validate", "Compares the state here, and whatever else is asked for, with the Eigen reference's.",
         [](const Simulator& self, const Circuit& circuit, const SimulateOptions& options, const Noise& noise,
-           const Observables& observables, bool gradient, std::optional<std::int64_t> shots,
+           const std::vector<PauliSum>& observables, bool gradient, std::optional<std::int64_t> shots,
            std::optional<double> tolerance, std::int64_t max_branches) {
-            ValidateOptions checks{noise.value_or(NoiseModel()), {}, gradient, shots, tolerance, max_branches};
-            std::ranges::transform(observables, std::back_inserter(checks.observables), to_pauli_sum);
-            return self.validate(circuit, options, checks);
+            return self.validate(circuit, options,
+                                 {noise.value_or(NoiseModel()), observables, gradient, shots, tolerance, max_branches});
         },
         "noise"_a = nb::none(), "observables"_a = nb::tuple(), "gradient"_a = false, "shots"_a = nb::none(),
         "tolerance"_a = nb::none(), "max_branches"_a = ValidateOptions().max_branches);
@@ -161,10 +217,28 @@ void add_validate(nb::class_<Simulator>& type) {
 
 void bind_method_limits(nb::module_& module) {
     const MethodLimits usual;
-    nb::class_<MethodLimits>(module, "MethodLimits", "How large the states of `sparse` and `mps` may grow.")
-        .def(nb::init<std::int64_t, std::int64_t>(), nb::kw_only(), "entries"_a = usual.entries, "bond"_a = usual.bond)
+    nb::class_<MethodLimits> type(module, "MethodLimits", "How large the states of `sparse` and `mps` may grow.");
+    type.def(nb::init<std::int64_t, std::int64_t>(), nb::kw_only(), "entries"_a = usual.entries, "bond"_a = usual.bond)
         .def_ro("entries", &MethodLimits::entries)
-        .def_ro("bond", &MethodLimits::bond);
+        .def_ro("bond", &MethodLimits::bond)
+        .def("__repr__", [](const MethodLimits& self) {
+            return fmt::format("MethodLimits(entries={}, bond={})", self.entries, self.bond);
+        });
+    pickle_fields<&MethodLimits::entries, &MethodLimits::bond>(type);
+}
+
+/// A simulator is shown, copied and pickled as its options.
+void add_settings(nb::class_<Simulator>& type) {
+    using Options = SimulatorOptions;
+    using Pickled = Fields<Options, &Options::backend, &Options::precision, &Options::device, &Options::threads>;
+    type.def("__getstate__", [](const Simulator& self) { return Pickled::to_tuple(self.options()); })
+        .def("__setstate__",
+             [](Simulator* self, const nb::tuple& state) { new (self) Simulator(Pickled::from_tuple(state)); })
+        .def("__repr__", [](const Simulator& self) {
+            const Options& options = self.options();
+            return fmt::format("Simulator('{}', precision='{}', device={}, threads={})", to_string(options.backend),
+                               to_string(options.precision), options.device, options.threads);
+        });
 }
 
 } // namespace
@@ -184,12 +258,15 @@ void bind_simulator(nb::module_& module) {
         "backend"_a = "auto", nb::kw_only(), "precision"_a = "double", "device"_a = 0, "threads"_a = 0,
         "`backend` is auto, cpu, cuda, opencl or eigen. One that is missing is an error, never a fallback.");
 
-    add_run(simulator, "run", "Simulates each branch of the circuit once, and reads from it all that is asked for.",
-            &Simulator::run);
-    add_run<std::vector<Bindings>>(simulator, "sweep", "One run for each row of values. Row i has the seed plus i.",
-                                   nb::overload_cast<const Circuit&, const std::vector<Bindings>&, const RunOptions&>(
-                                       &Simulator::sweep, nb::const_),
-                                   "rows"_a);
+    add_settings(simulator);
+
+    add_run<Circuit>(simulator, "run",
+                     "Simulates each branch of the circuit once, and reads from it all that is asked for.", &run_one,
+                     "circuit"_a);
+    add_run<std::vector<Circuit>>(simulator, "run", "One run for each circuit. The i-th has the seed plus i.",
+                                  &run_each, "circuit"_a);
+    add_run<Circuit, Rows>(simulator, "sweep", "One run for each row of values. Row i has the seed plus i.", &run_rows,
+                           "circuit"_a, "rows"_a);
     add_simulation_by_method(simulator, "simulate", "The state just before the final measurements.",
                              &Simulator::simulate);
     add_simulation(simulator, "unitary_of", "The circuit's matrix, without its final measurements.",
@@ -209,7 +286,8 @@ void bind_simulator(nb::module_& module) {
              "As `prepare`, streamed from a .npy file.")
         .def(
             "inspect",
-            [](const Simulator& self, const Circuit& circuit, const Bindings& parameters) {
+            [](const Simulator& self, const Circuit& circuit, const Values& given) {
+                const Bindings parameters = to_bindings(given, circuit);
                 const Circuit copy = circuit; // NOLINT(performance-*): another thread may change the original.
                 const nb::gil_scoped_release released;
                 return self.inspect(copy, parameters);

@@ -1,4 +1,4 @@
-"""Kronket, a quantum circuit state simulator. `kronket.qiskit` runs Qiskit's circuits on it."""
+"""Kronket, a quantum circuit state simulator. Its modules `qiskit`, `pennylane` and `cirq` serve those libraries."""
 
 from . import _core, library, qasm
 from ._core import (

@@ -7,6 +7,7 @@ import numpy.typing
 from numpy.typing import NDArray
 
 import kronket._evaluation
+import kronket._foreign
 
 
 VERSION: str = '0.1.0'
@@ -28,9 +29,6 @@ class KronketWarning(UserWarning):
 
 class Angle:
     """A formula in named parameters, such as `2 * theta + 1`."""
-
-    def value(self, parameters: Mapping[str, float] = {}) -> float:
-        """Its value, given one for each of its parameters."""
 
     @property
     def parameters(self) -> list[str]:
@@ -74,6 +72,9 @@ class Angle:
 
     def __neg__(self) -> Angle: ...
 
+    def value(self, parameters: Mapping[str, float] | Mapping[Parameter, float] = {}) -> float:
+        """Its value, given one for each of its parameters."""
+
     def sin(self) -> Angle: ...
 
     def cos(self) -> Angle: ...
@@ -95,8 +96,6 @@ class Angle:
 class Parameter(Angle):
     """A named input. Those of one name are the same one."""
 
-    def __init__(self, name: str) -> None: ...
-
     @property
     def name(self) -> str: ...
 
@@ -108,16 +107,12 @@ class Parameter(Angle):
 
     def __deepcopy__(self, memo: object) -> Parameter: ...
 
-def parameter_vector(name: str, size: int) -> list[Parameter]:
-    """The parameters `name[0]`, `name[1]` and so on."""
+    def __init__(self, name: str) -> None: ...
 
 class Gate:
     """
     A unitary that is not yet placed on qubits. Its first operand is the lowest bit.
     """
-
-    def __init__(self, name: str, parameters: Sequence[float | Angle] = ()) -> None:
-        """A named gate: `Gate('rx', [0.3])`."""
 
     def __copy__(self) -> Gate: ...
 
@@ -134,18 +129,6 @@ class Gate:
     def __str__(self) -> str: ...
 
     def __repr__(self) -> str: ...
-
-    @staticmethod
-    def unitary(matrix: numpy.typing.ArrayLike) -> Gate:
-        """On at most 10 qubits."""
-
-    @staticmethod
-    def diagonal(entries: numpy.typing.ArrayLike) -> Gate:
-        """On at most 10 qubits."""
-
-    @staticmethod
-    def pauli_rotation(paulis: str, theta: float | Angle) -> Gate:
-        """exp(-i theta P / 2); the rightmost letter acts on the first operand."""
 
     @property
     def name(self) -> str:
@@ -167,6 +150,21 @@ class Gate:
     def exponents(self) -> list[float | Angle]:
         """Those of its powers, the innermost first. An inverse is -1."""
 
+    def __init__(self, name: str, parameters: Sequence[float | Angle] = ()) -> None:
+        """A named gate: `Gate('rx', [0.3])`."""
+
+    @staticmethod
+    def unitary(matrix: numpy.typing.ArrayLike) -> Gate:
+        """On at most 10 qubits."""
+
+    @staticmethod
+    def diagonal(entries: numpy.typing.ArrayLike) -> Gate:
+        """On at most 10 qubits."""
+
+    @staticmethod
+    def pauli_rotation(paulis: str, theta: float | Angle) -> Gate:
+        """exp(-i theta P / 2); the rightmost letter acts on the first operand."""
+
     def controlled(self, count: int = 1) -> Gate:
         """Acts where `count` new first operands are all 1."""
 
@@ -178,7 +176,7 @@ class Gate:
     def power(self, exponent: float | Angle) -> Gate:
         """The principal power."""
 
-    def matrix(self, parameters: Mapping[str, float] = {}) -> NDArray[numpy.complex128]: ...
+    def matrix(self, parameters: Mapping[str, float] | Mapping[Parameter, float] = {}) -> NDArray[numpy.complex128]: ...
 
 class Channel:
     """Noise, for a NoiseModel or for one place in a circuit."""
@@ -233,8 +231,6 @@ class Channel:
 class NoiseModel:
     """Every rule that matches a gate acts after it, in the order added."""
 
-    def __init__(self) -> None: ...
-
     def __copy__(self) -> NoiseModel: ...
 
     def __deepcopy__(self, memo: object) -> NoiseModel: ...
@@ -250,6 +246,8 @@ class NoiseModel:
     def __str__(self) -> str: ...
 
     def __repr__(self) -> str: ...
+
+    def __init__(self) -> None: ...
 
     @staticmethod
     def parse(json: str) -> NoiseModel: ...
@@ -267,26 +265,6 @@ class NoiseModel:
 
 class PauliSum:
     """A real sum of products of Pauli matrices."""
-
-    def __init__(self) -> None:
-        """Zero."""
-
-    @staticmethod
-    def parse(text: str) -> PauliSum:
-        """
-        Dense terms ('0.5*ZZI - XIX', qubit 0 on the right) or sparse ones ('Z0 Z1 + 0.3 X2').
-        """
-
-    @staticmethod
-    def load(path: str | os.PathLike) -> PauliSum: ...
-
-    def add(self, coefficient: float, paulis: str, qubits: Sequence[int]) -> PauliSum:
-        """`add(0.5, 'XZ', [0, 3])` adds 0.5 X0 Z3."""
-
-    def simplified(self) -> PauliSum:
-        """With like terms merged, and the zero ones dropped."""
-
-    def matrix(self, num_qubits: int) -> NDArray[numpy.complex128]: ...
 
     def __neg__(self) -> PauliSum: ...
 
@@ -336,10 +314,28 @@ class PauliSum:
     def terms(self) -> list[tuple[float, str, list[int]]]:
         """As the arguments of `add`, without their I factors."""
 
+    def __init__(self) -> None:
+        """Zero."""
+
+    @staticmethod
+    def parse(text: str) -> PauliSum:
+        """
+        Dense terms ('0.5*ZZI - XIX', qubit 0 on the right) or sparse ones ('Z0 Z1 + 0.3 X2').
+        """
+
+    @staticmethod
+    def load(path: str | os.PathLike) -> PauliSum: ...
+
+    def add(self, coefficient: float, paulis: str, qubits: Sequence[int]) -> PauliSum:
+        """`add(0.5, 'XZ', [0, 3])` adds 0.5 X0 Z3."""
+
+    def simplified(self) -> PauliSum:
+        """With like terms merged, and the zero ones dropped."""
+
+    def matrix(self, num_qubits: int) -> NDArray[numpy.complex128]: ...
+
 class Limits:
     """Bounds on a circuit's time and memory. Passing one is a ResourceError."""
-
-    def __init__(self, *, file_bytes: int = 268435456, nesting: int = 200, register_width: int = 1000000, expanded_gates: int = 100000000, loop_turns: int = 5000000, classical_steps: int = 50000000, midway_measurements: int = 1000000) -> None: ...
 
     def __getstate__(self) -> list[int]: ...
 
@@ -355,39 +351,12 @@ class Limits:
 
     def __deepcopy__(self, memo: object) -> Limits: ...
 
+    def __init__(self, *, file_bytes: int = 268435456, nesting: int = 200, register_width: int = 1000000, expanded_gates: int = 100000000, loop_turns: int = 5000000, classical_steps: int = 50000000, midway_measurements: int = 1000000) -> None: ...
+
 class Circuit:
     """
     Gates, measurements and classical control. Each builder returns the circuit itself.
     """
-
-    def __init__(self, num_qubits: int = 0, num_bits: int = 0) -> None: ...
-
-    @overload
-    def when(self, bits: Sequence[int], value: int, then: Callable[[Circuit], object], otherwise: Callable[[Circuit], object] | None = None) -> Circuit:
-        """
-        What `then` adds to its argument acts only if `bits`, the first being the lowest, spell `value`.
-        """
-
-    @overload
-    def when(self, condition: Classical, then: Callable[[Circuit], object], otherwise: Callable[[Circuit], object] | None = None) -> Circuit:
-        """The same for any condition, which holds unless it is 0."""
-
-    def repeat(self, count: int, body: Callable[[Circuit], object]) -> Circuit: ...
-
-    def repeat_while(self, condition: Classical | bool | SupportsIndex | float, body: Callable[[Circuit], object]) -> Circuit: ...
-
-    def for_each(self, values: Sequence[int], body: Callable[[Circuit, Classical], object]) -> Circuit:
-        """`body` also gets the variable that takes each value."""
-
-    def break_loop(self) -> Circuit: ...
-
-    def continue_loop(self) -> Circuit: ...
-
-    def add_variable(self, name: str, initial: Classical | bool | SupportsIndex | float) -> Classical:
-        """With the type and the value of `initial`. It is part of no outcome."""
-
-    def assign(self, place: Classical, value: Classical | bool | SupportsIndex | float) -> Circuit:
-        """`place` is bits of the circuit, a variable, or one bit of either."""
 
     @property
     def qubit_registers(self) -> dict[str, range]: ...
@@ -421,6 +390,51 @@ class Circuit:
     @property
     def warnings(self) -> list[str]:
         """What looked like a mistake in the file it was read from."""
+
+    def __repr__(self) -> str: ...
+
+    def __copy__(self) -> Circuit: ...
+
+    def __deepcopy__(self, memo: object) -> Circuit: ...
+
+    def __getstate__(self) -> bytes: ...
+
+    def __setstate__(self, arg: bytes, /) -> None: ...
+
+    def __eq__(self, other: object, /) -> bool: ...
+
+    __hash__: None = None
+
+    def __str__(self) -> str: ...
+
+    def __init__(self, num_qubits: int = 0, num_bits: int = 0) -> None: ...
+
+    @overload
+    def when(self, bits: Sequence[int], value: int, then: Callable[[Circuit], object], otherwise: Callable[[Circuit], object] | None = None) -> Circuit:
+        """
+        What `then` adds to its argument acts only if `bits`, the first being the lowest, spell `value`.
+        """
+
+    @overload
+    def when(self, condition: Classical, then: Callable[[Circuit], object], otherwise: Callable[[Circuit], object] | None = None) -> Circuit:
+        """The same for any condition, which holds unless it is 0."""
+
+    def repeat(self, count: int, body: Callable[[Circuit], object]) -> Circuit: ...
+
+    def repeat_while(self, condition: Classical | bool | SupportsIndex | float, body: Callable[[Circuit], object]) -> Circuit: ...
+
+    def for_each(self, values: Sequence[int], body: Callable[[Circuit, Classical], object]) -> Circuit:
+        """`body` also gets the variable that takes each value."""
+
+    def break_loop(self) -> Circuit: ...
+
+    def continue_loop(self) -> Circuit: ...
+
+    def add_variable(self, name: str, initial: Classical | bool | SupportsIndex | float) -> Classical:
+        """With the type and the value of `initial`. It is part of no outcome."""
+
+    def assign(self, place: Classical, value: Classical | bool | SupportsIndex | float) -> Circuit:
+        """`place` is bits of the circuit, a variable, or one bit of either."""
 
     def set_limits(self, limits: Limits) -> Circuit: ...
 
@@ -582,7 +596,7 @@ class Circuit:
     def controlled(self, count: int = 1) -> Circuit:
         """With `count` control qubits before its own."""
 
-    def bind(self, parameters: Mapping[str, float]) -> Circuit:
+    def bind(self, parameters: Mapping[str, float] | Mapping[Parameter, float]) -> Circuit:
         """With these parameters replaced by numbers."""
 
     def copy(self) -> Circuit: ...
@@ -590,58 +604,16 @@ class Circuit:
     def to_gate(self, name: str) -> Gate:
         """As one gate, which can be controlled, inverted and raised."""
 
-    def __repr__(self) -> str: ...
-
-    def __copy__(self) -> Circuit: ...
-
-    def __deepcopy__(self, memo: object) -> Circuit: ...
-
-    def __getstate__(self) -> bytes: ...
-
-    def __setstate__(self, arg: bytes, /) -> None: ...
-
-    def __eq__(self, other: object, /) -> bool: ...
-
-    __hash__: None = None
-
     def draw_text(self, *, width: int = 100, max_operations: int = 10000, max_qubits: int = 1000) -> str:
         """A diagram, folded at `width` characters."""
 
     def draw_svg(self, *, width: int = 100, max_operations: int = 10000, max_qubits: int = 1000) -> Picture:
         """The same diagram as a picture."""
 
-    def __str__(self) -> str: ...
-
 class Classical:
     """
     An expression in a circuit's bits and variables. Its operators follow OpenQASM 3.
     """
-
-    def __init__(self, value: Classical | bool | SupportsIndex | float) -> None:
-        """A constant."""
-
-    @staticmethod
-    def bit(index: int) -> Classical: ...
-
-    @staticmethod
-    def bits(indices: Sequence[int]) -> Classical:
-        """As an unsigned number, of which the first is the lowest."""
-
-    @staticmethod
-    def from_digits(digits: str) -> Classical:
-        """An unsigned constant, from binary digits."""
-
-    def as_bool(self) -> Classical: ...
-
-    def as_uint(self, width: int) -> Classical:
-        """Its lowest `width` bits."""
-
-    def as_real(self) -> Classical: ...
-
-    def is_in(self, choices: Sequence[Classical | bool | SupportsIndex | float]) -> Classical: ...
-
-    def is_same(self, other: Classical) -> bool:
-        """Whether they are the same expression; `==` makes a new one."""
 
     def __add__(self, arg: Classical | bool | SupportsIndex | float, /) -> Classical: ...
 
@@ -701,12 +673,6 @@ class Classical:
 
     def __getitem__(self, arg: Classical | bool | SupportsIndex | float, /) -> Classical: ...
 
-    def logical_not(self) -> Classical: ...
-
-    def logical_and(self, other: Classical | bool | SupportsIndex | float) -> Classical: ...
-
-    def logical_or(self, other: Classical | bool | SupportsIndex | float) -> Classical: ...
-
     def __bool__(self) -> bool: ...
 
     __array_ufunc__: None = None
@@ -726,6 +692,38 @@ class Classical:
     def __str__(self) -> str: ...
 
     def __repr__(self) -> str: ...
+
+    def __init__(self, value: Classical | bool | SupportsIndex | float) -> None:
+        """A constant."""
+
+    @staticmethod
+    def bit(index: int) -> Classical: ...
+
+    @staticmethod
+    def bits(indices: Sequence[int]) -> Classical:
+        """As an unsigned number, of which the first is the lowest."""
+
+    @staticmethod
+    def from_digits(digits: str) -> Classical:
+        """An unsigned constant, from binary digits."""
+
+    def as_bool(self) -> Classical: ...
+
+    def as_uint(self, width: int) -> Classical:
+        """Its lowest `width` bits."""
+
+    def as_real(self) -> Classical: ...
+
+    def is_in(self, choices: Sequence[Classical | bool | SupportsIndex | float]) -> Classical: ...
+
+    def is_same(self, other: Classical) -> bool:
+        """Whether they are the same expression; `==` makes a new one."""
+
+    def logical_not(self) -> Classical: ...
+
+    def logical_and(self, other: Classical | bool | SupportsIndex | float) -> Classical: ...
+
+    def logical_or(self, other: Classical | bool | SupportsIndex | float) -> Classical: ...
 
 class Instruction:
     """One statement of a circuit. What does not apply to it is empty."""
@@ -773,43 +771,11 @@ class Instruction:
 
     def __repr__(self) -> str: ...
 
-def parse(text: str, *, strict: bool = False, allow_includes: bool = True, limits: Limits | None = None, name: str = '', gates: Mapping[str, Gate] = {}) -> Circuit:
-    """Reads OpenQASM 2 or 3, which may call `gates` by their keys."""
-
-def load(path: str | os.PathLike, *, strict: bool = False, allow_includes: bool = True, limits: Limits | None = None, name: str = '', gates: Mapping[str, Gate] = {}) -> Circuit:
-    """As `parse`, from a file."""
-
-def dump(circuit: Circuit, version: int = 3) -> str:
-    """The circuit as OpenQASM 2 or 3, global phase included."""
-
-def ghz(num_qubits: int) -> Circuit:
-    """(|0...0> + |1...1>) / sqrt 2."""
-
-def qft(num_qubits: int) -> Circuit:
-    """The Fourier transform, final swaps included."""
-
-def grover(num_qubits: int, marked: Sequence[int], iterations: int = -1) -> Circuit:
-    """
-    Searches for the `marked` basis states. A negative `iterations` picks the best number.
-    """
-
-def phase_estimation(num_digits: int, unitary: Gate, prepare: Circuit) -> Circuit:
-    """
-    The lowest qubits end holding the eigenphase of the state that `prepare` makes, in turns.
-    """
-
-def prepare_state(amplitudes: numpy.typing.ArrayLike) -> Circuit:
-    """Takes |0...0> to this state, global phase included."""
-
-def time_evolution(num_qubits: int, hamiltonian: PauliSum | str, time: float | Angle, steps: int = 1, order: int = 1) -> Circuit:
-    """
-    exp(-i hamiltonian time) as a product formula, whose order is 1 or even.
-    """
-
-def random(num_qubits: int, depth: int, seed: int) -> Circuit:
-    """Layers of random one-qubit gates, and cx on random pairs."""
-
 class DeviceInfo:
+    def __getstate__(self) -> tuple: ...
+
+    def __setstate__(self, arg: tuple, /) -> None: ...
+
     @property
     def backend(self) -> str: ...
 
@@ -832,6 +798,10 @@ class DeviceInfo:
     def __repr__(self) -> str: ...
 
 class BackendInfo:
+    def __getstate__(self) -> tuple: ...
+
+    def __setstate__(self, arg: tuple, /) -> None: ...
+
     @property
     def backend(self) -> str: ...
 
@@ -843,9 +813,6 @@ class BackendInfo:
         """Why there are no devices; empty if there are some."""
 
     def __repr__(self) -> str: ...
-
-def list_backends() -> list[BackendInfo]:
-    """Every back end, with its devices or the reason it has none."""
 
 class Result:
     """What was not asked for is empty."""
@@ -865,6 +832,12 @@ class Result:
     @property
     def memory(self) -> list[str]:
         """Each shot's outcome, in order."""
+
+    @property
+    def samples(self) -> numpy.typing.NDArray[numpy.uint8]:
+        """
+        A row of 0s and 1s for each shot, in the order of `memory`, with bit j in column j.
+        """
 
     @property
     def amplitudes(self) -> numpy.typing.NDArray[numpy.complex128]: ...
@@ -924,8 +897,16 @@ class Result:
 
     def __repr__(self) -> str: ...
 
+    def __getstate__(self) -> tuple[tuple, tuple, dict[str, Any]]: ...
+
+    def __setstate__(self, arg: tuple[tuple, tuple, dict[str, Any]], /) -> None: ...
+
 class Comparison:
     """One thing that a method has computed, held against the reference."""
+
+    def __getstate__(self) -> tuple: ...
+
+    def __setstate__(self, arg: tuple, /) -> None: ...
 
     @property
     def quantity(self) -> str: ...
@@ -953,6 +934,10 @@ class Comparison:
     def __repr__(self) -> str: ...
 
 class Validation:
+    def __getstate__(self) -> tuple: ...
+
+    def __setstate__(self, arg: tuple, /) -> None: ...
+
     @property
     def distance(self) -> float:
         """Of the first comparison that fails, or else of the first."""
@@ -978,6 +963,8 @@ class Validation:
 
     @property
     def passed(self) -> bool: ...
+
+    def __repr__(self) -> str: ...
 
 class CircuitInfo:
     @property
@@ -1016,6 +1003,12 @@ class CircuitInfo:
     @property
     def device(self) -> DeviceInfo: ...
 
+    def __repr__(self) -> str: ...
+
+    def __getstate__(self) -> tuple: ...
+
+    def __setstate__(self, arg: tuple, /) -> None: ...
+
 class Progress:
     @property
     def seconds(self) -> float:
@@ -1028,6 +1021,12 @@ class Progress:
     @property
     def finished(self) -> float:
         """An estimate of the share that is done."""
+
+    def __repr__(self) -> str: ...
+
+    def __getstate__(self) -> tuple: ...
+
+    def __setstate__(self, arg: tuple, /) -> None: ...
 
 class State:
     """The state of a register, kept by the method that computed it."""
@@ -1044,12 +1043,28 @@ class State:
     @property
     def method(self) -> str: ...
 
+    def __repr__(self) -> str: ...
+
+    def __array__(self, dtype: object | None = None, copy: bool | None = None) -> numpy.typing.NDArray[numpy.complex128 | numpy.complex64]: ...
+
+    def __dlpack__(self, *, stream: object | None = None, max_version: tuple[int, int] | None = None, dl_device: tuple[int, int] | None = None, copy: bool | None = None) -> object: ...
+
+    def __dlpack_device__(self) -> tuple[int, int]: ...
+
+    def __copy__(self) -> State: ...
+
+    def __deepcopy__(self, memo: object) -> State: ...
+
+    def __getstate__(self) -> tuple[DeviceInfo, bool, numpy.typing.ArrayLike]: ...
+
+    def __setstate__(self, arg: tuple[DeviceInfo, bool, numpy.typing.ArrayLike], /) -> None: ...
+
     def estimated_fidelity(self) -> float:
         """1, unless it was made with `max_bond`."""
 
     def clone(self) -> State: ...
 
-    def apply(self, circuit: Circuit, *, seed: int | None = None, parameters: Mapping[str, float] = {}, progress: Callable[[Progress], object] | None = None) -> list[bool]:
+    def apply(self, circuit: Circuit, *, seed: int | None = None, parameters: Mapping[str, float] | Mapping[Parameter, float] | Sequence[float] = {}, progress: Callable[[Progress], object] | None = None) -> list[bool]:
         """
         Runs more gates, and returns the bits measured midway. If it is interrupted, the state is lost.
         """
@@ -1062,23 +1077,23 @@ class State:
     def amplitude(self, index: SupportsIndex) -> complex:
         """Qubit 0 is the lowest bit of `index`."""
 
-    def to_numpy(self) -> NDArray[numpy.complex128]:
-        """A copy of all the amplitudes, as complex128 whatever the precision."""
-
-    def __array__(self, dtype: object | None = None, copy: bool | None = None) -> NDArray[numpy.complex128]: ...
-
     def save(self, path: str | os.PathLike) -> None:
         """Writes a .npy file in the state's precision."""
 
-    def sample(self, shots: int, seed: int | None = None) -> dict[str, int]:
+    def sample(self, shots: int | float, seed: int | None = None) -> dict[str, int]:
         """Measures all the qubits `shots` times, without changing the state."""
+
+    def samples(self, shots: int | float, seed: int | None = None) -> NDArray[numpy.uint8]:
+        """
+        The same as an array, with a row for each shot and qubit j in column j.
+        """
 
     def probabilities(self, qubits: Sequence[int] = ()) -> dict[str, float]:
         """
         The marginal distribution of `qubits`, or of all; the first is on the right.
         """
 
-    def expectation(self, observable: PauliSum | str) -> float: ...
+    def expectation(self, observable: PauliSum | str | kronket._foreign.SparsePauliOp) -> float: ...
 
     def bloch_vector(self, qubit: int) -> list[float]:
         """The expectations of X, Y and Z."""
@@ -1092,12 +1107,13 @@ class State:
     def fidelity(self, other: State) -> float:
         """|<self|other>|^2."""
 
-    def __repr__(self) -> str: ...
+    def to_numpy(self, *, copy: bool | None = True) -> numpy.typing.NDArray[numpy.complex128 | numpy.complex64]:
+        """
+        All the amplitudes: a copy as complex128, or with `copy=False` a read-only view in the state's precision. None means a view if there can be one.
+        """
 
 class MethodLimits:
     """How large the states of `sparse` and `mps` may grow."""
-
-    def __init__(self, *, entries: int = 8388608, bond: int = 256) -> None: ...
 
     @property
     def entries(self) -> int: ...
@@ -1105,34 +1121,53 @@ class MethodLimits:
     @property
     def bond(self) -> int: ...
 
+    def __repr__(self) -> str: ...
+
+    def __getstate__(self) -> tuple: ...
+
+    def __setstate__(self, arg: tuple, /) -> None: ...
+
+    def __init__(self, *, entries: int = 8388608, bond: int = 256) -> None: ...
+
 class Simulator:
     """Starts its device at the first use. Threads may share it."""
+
+    def __getstate__(self) -> tuple: ...
+
+    def __setstate__(self, arg: tuple, /) -> None: ...
+
+    def __repr__(self) -> str: ...
 
     def __init__(self, backend: str = 'auto', *, precision: str = 'double', device: int = 0, threads: int = 0) -> None:
         """
         `backend` is auto, cpu, cuda, opencl or eigen. One that is missing is an error, never a fallback.
         """
 
-    def run(self, circuit: Circuit, *, shots: int = 1024, seed: int | None = None, memory: bool = False, amplitudes: Sequence[SupportsIndex] | str = (), probabilities: bool = False, observables: Sequence[PauliSum | str] = (), parameters: Mapping[str, float] = {}, gradient: bool = False, noise: NoiseModel | None = None, method: str = 'auto', initial_state: str | os.PathLike | State | numpy.typing.ArrayLike | None = None, save_state: str | os.PathLike | None = None, max_branches: int = 65536, progress: Callable[[Progress], object] | None = None, max_bond: int | None = None, limits: MethodLimits | None = None, density_matrix: bool = False) -> Result:
+    @overload
+    def run(self, circuit: Circuit, *, shots: int | float = 1024, seed: int | None = None, memory: bool = False, amplitudes: Sequence[SupportsIndex] | str = (), probabilities: bool = False, observables: PauliSum | str | kronket._foreign.SparsePauliOp | Sequence[PauliSum | str | kronket._foreign.SparsePauliOp] = (), parameters: Mapping[str, float] | Mapping[Parameter, float] | Sequence[float] = {}, gradient: bool = False, noise: NoiseModel | None = None, method: str = 'auto', initial_state: str | os.PathLike | State | numpy.typing.ArrayLike | None = None, save_state: str | os.PathLike | None = None, max_branches: int = 65536, progress: Callable[[Progress], object] | None = None, max_bond: int | None = None, limits: MethodLimits | None = None, density_matrix: bool = False) -> Result:
         """
         Simulates each branch of the circuit once, and reads from it all that is asked for.
         """
 
-    def sweep(self, circuit: Circuit, rows: Sequence[Mapping[str, float]], *, shots: int = 1024, seed: int | None = None, memory: bool = False, amplitudes: Sequence[SupportsIndex] | str = (), probabilities: bool = False, observables: Sequence[PauliSum | str] = (), parameters: Mapping[str, float] = {}, gradient: bool = False, noise: NoiseModel | None = None, method: str = 'auto', initial_state: str | os.PathLike | State | numpy.typing.ArrayLike | None = None, save_state: str | os.PathLike | None = None, max_branches: int = 65536, progress: Callable[[Progress], object] | None = None, max_bond: int | None = None, limits: MethodLimits | None = None, density_matrix: bool = False) -> list[Result]:
+    @overload
+    def run(self, circuit: Sequence[Circuit], *, shots: int | float = 1024, seed: int | None = None, memory: bool = False, amplitudes: Sequence[SupportsIndex] | str = (), probabilities: bool = False, observables: PauliSum | str | kronket._foreign.SparsePauliOp | Sequence[PauliSum | str | kronket._foreign.SparsePauliOp] = (), parameters: Mapping[str, float] | Mapping[Parameter, float] | Sequence[float] = {}, gradient: bool = False, noise: NoiseModel | None = None, method: str = 'auto', initial_state: str | os.PathLike | State | numpy.typing.ArrayLike | None = None, save_state: str | os.PathLike | None = None, max_branches: int = 65536, progress: Callable[[Progress], object] | None = None, max_bond: int | None = None, limits: MethodLimits | None = None, density_matrix: bool = False) -> list[Result]:
+        """One run for each circuit. The i-th has the seed plus i."""
+
+    def sweep(self, circuit: Circuit, rows: Sequence[Mapping[str, float] | Mapping[Parameter, float] | Sequence[float] | float], *, shots: int | float = 1024, seed: int | None = None, memory: bool = False, amplitudes: Sequence[SupportsIndex] | str = (), probabilities: bool = False, observables: PauliSum | str | kronket._foreign.SparsePauliOp | Sequence[PauliSum | str | kronket._foreign.SparsePauliOp] = (), parameters: Mapping[str, float] | Mapping[Parameter, float] | Sequence[float] = {}, gradient: bool = False, noise: NoiseModel | None = None, method: str = 'auto', initial_state: str | os.PathLike | State | numpy.typing.ArrayLike | None = None, save_state: str | os.PathLike | None = None, max_branches: int = 65536, progress: Callable[[Progress], object] | None = None, max_bond: int | None = None, limits: MethodLimits | None = None, density_matrix: bool = False) -> list[Result]:
         """One run for each row of values. Row i has the seed plus i."""
 
-    def simulate(self, circuit: Circuit, *, seed: int | None = None, parameters: Mapping[str, float] = {}, progress: Callable[[Progress], object] | None = None, method: str = 'auto', max_bond: int | None = None, limits: MethodLimits | None = None) -> State:
+    def simulate(self, circuit: Circuit, *, seed: int | None = None, parameters: Mapping[str, float] | Mapping[Parameter, float] | Sequence[float] = {}, progress: Callable[[Progress], object] | None = None, method: str = 'auto', max_bond: int | None = None, limits: MethodLimits | None = None) -> State:
         """The state just before the final measurements."""
 
-    def unitary_of(self, circuit: Circuit, *, seed: int | None = None, parameters: Mapping[str, float] = {}, progress: Callable[[Progress], object] | None = None) -> NDArray[numpy.complex128]:
+    def unitary_of(self, circuit: Circuit, *, seed: int | None = None, parameters: Mapping[str, float] | Mapping[Parameter, float] | Sequence[float] = {}, progress: Callable[[Progress], object] | None = None) -> NDArray[numpy.complex128]:
         """The circuit's matrix, without its final measurements."""
 
-    def validate(self, circuit: Circuit, *, seed: int | None = None, parameters: Mapping[str, float] = {}, progress: Callable[[Progress], object] | None = None, method: str = 'auto', max_bond: int | None = None, limits: MethodLimits | None = None, noise: NoiseModel | None = None, observables: Sequence[PauliSum | str] = (), gradient: bool = False, shots: int | None = None, tolerance: float | None = None, max_branches: int = 65536) -> Validation:
+    def validate(self, circuit: Circuit, *, seed: int | None = None, parameters: Mapping[str, float] | Mapping[Parameter, float] | Sequence[float] = {}, progress: Callable[[Progress], object] | None = None, method: str = 'auto', max_bond: int | None = None, limits: MethodLimits | None = None, noise: NoiseModel | None = None, observables: PauliSum | str | kronket._foreign.SparsePauliOp | Sequence[PauliSum | str | kronket._foreign.SparsePauliOp] = (), gradient: bool = False, shots: int | None = None, tolerance: float | None = None, max_branches: int = 65536) -> Validation:
         """
         Compares the state here, and whatever else is asked for, with the Eigen reference's.
         """
 
-    def evaluate(self, circuit: Circuit, values: numpy.typing.ArrayLike, observables: PauliSum | str | Sequence[PauliSum | str] = (), *, gradient: bool = False, weights: numpy.typing.ArrayLike | None = None, probabilities: bool = False, states: bool = False, progress: Callable[[Progress], object] | None = None) -> kronket._evaluation.Evaluation:
+    def evaluate(self, circuit: Circuit, values: numpy.typing.ArrayLike, observables: PauliSum | str | kronket._foreign.SparsePauliOp | Sequence[PauliSum | str | kronket._foreign.SparsePauliOp] = (), *, gradient: bool = False, weights: numpy.typing.ArrayLike | None = None, probabilities: bool = False, states: bool = False, progress: Callable[[Progress], object] | None = None) -> kronket._evaluation.Evaluation:
         """
         Runs the circuit for each row of `values`, which has a column for each of its parameters.
         """
@@ -1145,7 +1180,7 @@ class Simulator:
     def load_state(self, path: str | os.PathLike) -> State:
         """As `prepare`, streamed from a .npy file."""
 
-    def inspect(self, circuit: Circuit, *, parameters: Mapping[str, float] = {}) -> CircuitInfo:
+    def inspect(self, circuit: Circuit, *, parameters: Mapping[str, float] | Mapping[Parameter, float] | Sequence[float] = {}) -> CircuitInfo:
         """Counts and plans, but simulates nothing."""
 
 class Picture:
@@ -1154,10 +1189,58 @@ class Picture:
     @property
     def svg(self) -> str: ...
 
+    def __repr__(self) -> str: ...
+
+    def __getstate__(self) -> tuple: ...
+
+    def __setstate__(self, arg: tuple, /) -> None: ...
+
+def parameter_vector(name: str, size: int) -> list[Parameter]:
+    """The parameters `name[0]`, `name[1]` and so on."""
+
+def parse(text: str, *, strict: bool = False, allow_includes: bool = True, limits: Limits | None = None, name: str = '', gates: Mapping[str, Gate] = {}) -> Circuit:
+    """Reads OpenQASM 2 or 3, which may call `gates` by their keys."""
+
+def load(path: str | os.PathLike, *, strict: bool = False, allow_includes: bool = True, limits: Limits | None = None, name: str = '', gates: Mapping[str, Gate] = {}) -> Circuit:
+    """As `parse`, from a file."""
+
+def dump(circuit: Circuit, version: int = 3) -> str:
+    """The circuit as OpenQASM 2 or 3, global phase included."""
+
+def ghz(num_qubits: int) -> Circuit:
+    """(|0...0> + |1...1>) / sqrt 2."""
+
+def qft(num_qubits: int) -> Circuit:
+    """The Fourier transform, final swaps included."""
+
+def grover(num_qubits: int, marked: Sequence[int], iterations: int = -1) -> Circuit:
+    """
+    Searches for the `marked` basis states. A negative `iterations` picks the best number.
+    """
+
+def phase_estimation(num_digits: int, unitary: Gate, prepare: Circuit) -> Circuit:
+    """
+    The lowest qubits end holding the eigenphase of the state that `prepare` makes, in turns.
+    """
+
+def prepare_state(amplitudes: numpy.typing.ArrayLike) -> Circuit:
+    """Takes |0...0> to this state, global phase included."""
+
+def time_evolution(num_qubits: int, hamiltonian: PauliSum | str | kronket._foreign.SparsePauliOp, time: float | Angle, steps: int = 1, order: int = 1) -> Circuit:
+    """
+    exp(-i hamiltonian time) as a product formula, whose order is 1 or even.
+    """
+
+def random(num_qubits: int, depth: int, seed: int) -> Circuit:
+    """Layers of random one-qubit gates, and cx on random pairs."""
+
+def list_backends() -> list[BackendInfo]:
+    """Every back end, with its devices or the reason it has none."""
+
 def plot_histogram(result: Result, *, title: str = '', max_outcomes: int = 32) -> Picture:
     """
     A bar for each outcome: of the counts, with any exact probabilities marked on them.
     """
 
-def plot_sweep(rows: Sequence[Mapping[str, float]], results: Sequence[Result], *, title: str = '', max_outcomes: int = 32, labels: Sequence[str] = ()) -> Picture:
+def plot_sweep(rows: Sequence[Mapping[str, float] | Mapping[Parameter, float]], results: Sequence[Result], *, title: str = '', max_outcomes: int = 32, labels: Sequence[str] = ()) -> Picture:
     """A curve for each observable of a sweep, which `labels` name."""

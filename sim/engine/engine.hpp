@@ -77,6 +77,11 @@ public:
     /// Writes all the amplitudes, in the engine's precision, to memory of the engine's own device: a host pointer, a
     /// CUDA device pointer or a cl_mem. Bit j of their indices there is the qubit `order[j]`.
     virtual void export_to(void* buffer, std::span<const int> order) = 0;
+
+    /// Puts all the amplitudes in order where they lie, and gives their address on the device; or null, if it cannot.
+    /// Until take_back(), the engine may only be cloned, and the clone must then be taken back too.
+    [[nodiscard]] virtual const void* lend() { return nullptr; }
+    virtual void take_back() {}
 };
 
 /// Reads a block: the amplitudes for all values of some qubits, with the rest as in the index `others`.

@@ -6,6 +6,7 @@
 #include "sim/engine/rows.hpp"
 
 #include <fmt/format.h>
+#include <ranges>
 #include <unordered_map>
 
 namespace kronket::sim {
@@ -17,6 +18,13 @@ std::vector<circuits::Measurement> in_order(std::span<const int> qubits) {
         measurements.push_back({qubit, static_cast<int>(measurements.size())});
     }
     return measurements;
+}
+
+/// Shots are independent, so every order of them is equally likely.
+template <typename Shot>
+void shuffle_shots(std::vector<Shot>& shots, std::uint64_t seed) {
+    constexpr std::uint64_t stream_of_no_branch = ~std::uint64_t{0};
+    std::ranges::shuffle(shots, RandomStream(seed, stream_of_no_branch));
 }
 
 /// Splits each probability between its key and the one with that bit misread.
@@ -156,9 +164,7 @@ std::vector<std::string> list_shots(const Counts& counts, std::int64_t shots, st
     for (const auto& [key, count] : counts) {
         keys.insert(keys.end(), count, key);
     }
-    // Shots are independent, so every order of them is equally likely.
-    constexpr std::uint64_t stream_of_no_branch = ~std::uint64_t{0};
-    std::ranges::shuffle(keys, RandomStream(seed, stream_of_no_branch));
+    shuffle_shots(keys, seed);
     return keys;
 }
 
@@ -174,3 +180,30 @@ void require_shots(std::int64_t shots) {
 }
 
 } // namespace kronket::sim
+
+kronket::Samples kronket::to_samples(const Counts& counts, std::uint64_t seed) {
+    Samples samples;
+    std::vector<std::uint8_t> outcomes;
+    for (const auto& [key, count] : counts) {
+        samples.shots += count;
+        for (const char digit : std::views::reverse(key)) {
+            if (digit != ' ') {
+                outcomes.push_back(digit == '1' ? 1 : 0);
+            }
+        }
+    }
+    samples.bits = counts.empty() ? 0 : outcomes.size() / counts.size();
+    sim::require_room_for_shots(static_cast<std::int64_t>(samples.shots), samples.bits);
+    std::vector<const std::uint8_t*> rows;
+    rows.reserve(samples.shots);
+    for (const std::uint8_t* row = outcomes.data(); const auto& [key, count] : counts) {
+        rows.insert(rows.end(), count, row);
+        row += samples.bits;
+    }
+    sim::shuffle_shots(rows, seed);
+    samples.values.reserve(samples.shots * samples.bits);
+    for (const std::uint8_t* row : rows) {
+        samples.values.insert(samples.values.end(), row, row + samples.bits);
+    }
+    return samples;
+}

@@ -192,6 +192,24 @@ void SlotState::assign(SlotState& source) {
     stored_norm_ = source.stored_norm_;
 }
 
+const void* SlotState::lend(std::vector<int> slots) {
+    for (const int idle : Bits(layout_.joined & ~move_bits(low_bits(static_cast<int>(slots.size())), slots))) {
+        slots.push_back(idle);
+    }
+    std::vector<int> positions(slots.size());
+    std::ranges::transform(slots, positions.begin(), [&](int slot) { return layout_.position[slot]; });
+    const void* address = storage().lend(positions, scale_);
+    if (address != nullptr) {
+        for (int position = 0; const int slot : slots) {
+            layout_.position[slot] = position++;
+        }
+        scale_ = 1;
+        stored_norm_.reset();
+        storage_->finish();
+    }
+    return address;
+}
+
 double SlotState::squared_norm() {
     if (!stored_norm_) {
         double sum = 0;

@@ -57,6 +57,9 @@ public:
 
     void assign(SlotState& source);
 
+    /// As Storage::lend, with `slots`, which have joined, as the lowest bits of an index.
+    [[nodiscard]] const void* lend(std::vector<int> slots);
+
     [[nodiscard]] const std::shared_ptr<EngineContext>& context() const { return context_; }
     [[nodiscard]] const Layout& layout() const { return layout_; }
 

@@ -108,6 +108,16 @@ public:
         reader().export_to(buffer, order);
     }
 
+    const void* lend() override {
+        lowering_.join_all();
+        flush();
+        std::vector<int> slots(num_qubits());
+        std::ranges::transform(lowering_.map().qubits, slots.begin(), &Qubit::slot);
+        return state_.lend(std::move(slots));
+    }
+
+    void take_back() override { state_.storage().take_back(state_.layout().width()); }
+
     [[nodiscard]] int threads() const override { return state_.context()->device->host_threads(); }
     bool stores_all() override { return count_bits(lowering_.map().held_slots) == num_qubits(); }
     std::vector<int> stored_order() override { return reader().stored_order(); }

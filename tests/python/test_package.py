@@ -51,11 +51,12 @@ def test_each_back_end_loads_and_agrees_with_the_reference(backend):
     np.testing.assert_allclose(state, kronket.Simulator("eigen").simulate(circuit), atol=1e-12)
 
 
-def test_the_core_needs_no_qiskit():
-    hidden = "import sys; sys.modules['qiskit'] = None; import kronket; print('core'); import kronket.qiskit"
+@pytest.mark.parametrize("extra", ["cirq", "pennylane", "qiskit"])
+def test_the_core_needs_no_extra(extra):
+    hidden = f"import sys; sys.modules['{extra}'] = None; import kronket; print('core'); import kronket.{extra}"
     done = python("-c", hidden)
     assert done.stdout == "core\n"
-    assert "kronket[qiskit]" in done.stderr
+    assert f"kronket[{extra}]" in done.stderr
 
 
 def test_the_stubs_are_those_of_the_module(tmp_path):
@@ -63,7 +64,9 @@ def test_the_stubs_are_those_of_the_module(tmp_path):
     assert (tmp_path / "_core.pyi").read_text() == (PACKAGE / "_core.pyi").read_text(), "see docs/python.md, Developing"
 
 
-@pytest.mark.parametrize("page", ["README.md", "docs/python.md", "docs/migrating.md"])
+@pytest.mark.parametrize(
+    "page", ["README.md", "docs/python.md", "docs/cirq.md", "docs/pennylane.md", "docs/migrating.md"]
+)
 def test_the_snippets_of_a_page_run_in_order_and_print_what_it_shows(page, project, tmp_path, monkeypatch, capsys):
     (tmp_path / "examples").symlink_to(project / "examples")
     monkeypatch.chdir(tmp_path)

@@ -29,6 +29,57 @@ Operator reduced(const std::vector<Complex>& amplitudes, const std::vector<int>&
     return Operator::from_entries(entries);
 }
 
+std::vector<Complex> read(const AmplitudeView& view) {
+    if (view.precision == Precision::single) {
+        const auto* first = static_cast<const std::complex<float>*>(view.data.get());
+        return {first, first + view.size};
+    }
+    const auto* first = static_cast<const Complex*>(view.data.get());
+    return {first, first + view.size};
+}
+
+TEST_CASE("a view holds the amplitudes in order, and keeps them while the state goes on") {
+    for (const auto& target : targets()) {
+        for (const int qubits : {1, 3, 9, 14}) {
+            INFO(target.name, ", qubits = ", qubits);
+            // The last qubit is not entangled at first, and the swaps only rename.
+            Circuit circuit = Circuit(qubits + 1).append(library::random(qubits, 4, qubits)).ry(0.3, qubits).gphase(1);
+            for (int qubit = 0; qubit + 2 < qubits; qubit += 1 + qubit % 2) {
+                circuit.swap(qubit, qubit + 2);
+            }
+            const Circuit more = library::random(qubits + 1, 2, 1);
+            State state = simulator(target).simulate(circuit);
+            const auto expected = reference(circuit);
+            auto view = state.view();
+            REQUIRE(view.has_value() == (target.backend != Backend::opencl));
+            const bool on_host = view && target.backend == Backend::cpu;
+            if (view) {
+                CHECK(state.view().value_or(AmplitudeView()).data == view->data);
+            }
+            state.apply(more);
+            if (on_host) {
+                CHECK(distance(read(*view), expected) < target.tolerance);
+            }
+            view = state.view();
+            view.reset();
+            CHECK(distance(state.to_vector(), reference(circuit.append(more))) < target.tolerance);
+        }
+    }
+}
+
+TEST_CASE("a view needs no second state, also after a measurement, and other methods have none") {
+    const Simulator on_cpu({.backend = Backend::cpu});
+    State state = on_cpu.simulate(library::random(8, 4, 1));
+    state.postselect(2, true);
+    const auto expected = state.to_vector();
+    const void* address = state.view().value_or(AmplitudeView()).data.get();
+    CHECK(distance(state.to_vector(), expected) < 1e-14);
+    const AmplitudeView view = state.view().value_or(AmplitudeView());
+    CHECK(view.data.get() == address);
+    CHECK(distance(read(view), expected) < 1e-14);
+    CHECK_FALSE(on_cpu.simulate(library::ghz(3), {.method = Method::mps}).view());
+}
+
 TEST_CASE("a state outlives its simulator, takes more gates and can be cloned") {
     const Circuit first = random_circuit(5, 30, 1);
     const Circuit second = random_circuit(9, 30, 2);

@@ -46,7 +46,7 @@ class LastShot:
 
     def amplitudes(self, place: Place, indices: Sequence[int] | None = None) -> Array:
         """All of them, unless there are `indices`."""
-        found = self.state(place).to_numpy() if indices is None else self._amplitudes(self._circuit(place), indices)
+        found = np.asarray(self.state(place)) if indices is None else self._amplitudes(self._circuit(place), indices)
         if (replacement := place.replacement) is not None:
             if replacement.nested:
                 raise ConversionError("amplitudes cannot be saved after a 'set_statevector' inside control flow")

@@ -59,6 +59,11 @@ public:
     };
     using iterator = const_iterator;
 
+    OutcomeMap() = default;
+
+    /// @throws InputError unless the keys are all of 0s, 1s and spaces, and spelt alike.
+    explicit OutcomeMap(const std::map<std::string, Value>& entries);
+
     [[nodiscard]] const_iterator begin() const { return {this, 0}; }
     [[nodiscard]] const_iterator end() const { return {this, size()}; }
     [[nodiscard]] std::size_t size() const { return values_.size(); }
@@ -111,5 +116,16 @@ using Probabilities = OutcomeMap<double>;
 
 extern template class OutcomeMap<std::int64_t>;
 extern template class OutcomeMap<double>;
+
+/// A table of 0s and 1s with a row for each shot. Column j is bit j, which is j places from the right of a key.
+struct Samples {
+    std::size_t shots = 0;
+    std::size_t bits = 0;
+    std::vector<std::uint8_t> values = {}; ///< Row-major.
+};
+
+/// The shots of `counts` in a random order, which for a result's seed is that of its `memory`.
+/// @throws ResourceError if they do not fit.
+[[nodiscard]] Samples to_samples(const Counts& counts, std::uint64_t seed);
 
 } // namespace kronket

@@ -31,6 +31,8 @@ public:
     Simulator& operator=(const Simulator&) = default;
     ~Simulator() = default;
 
+    [[nodiscard]] const SimulatorOptions& options() const;
+
     /// Simulates each distinct branch of the circuit once, and reads from it all that `options` asks for.
     Result run(const Circuit& circuit, const RunOptions& options = {}) const; // NOLINT(*-nodiscard): may only save.
 

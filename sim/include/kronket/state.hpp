@@ -15,6 +15,14 @@ struct Access;
 struct StateData;
 } // namespace sim
 
+/// All the amplitudes of a state, in order, in the memory of its device. They never change, and may outlive the state.
+struct AmplitudeView {
+    std::shared_ptr<const void> data; ///< Of std::complex<float> or <double>; on `cuda`, a device pointer.
+    std::size_t size = 0;
+    Precision precision = Precision::double_;
+    DeviceInfo device = {};
+};
+
 /// The state of a register, kept by the method and device that computed it. It may outlive its Simulator.
 /// Move-only, because a copy can take gigabytes; clone() makes one on purpose. Threads may share a const State.
 /// A member that is given a qubit or an index which the state lacks throws InputError.
@@ -53,6 +61,11 @@ public:
 
     /// @throws ResourceError if 2^num_qubits() numbers do not fit in the host's memory.
     [[nodiscard]] std::vector<Complex> to_vector() const;
+
+    /// The amplitudes without a copy: they are put in order where they lie. Only a whole state vector on `cpu` or
+    /// `cuda` has a view. If the state is used for anything else while a view lives, it first copies itself.
+    /// @throws ResourceError if there is no room for the qubits that were not yet entangled.
+    [[nodiscard]] std::optional<AmplitudeView> view() const;
 
     /// Writes a NumPy vector in the state's precision. If that fails, any old file stays whole.
     void save(const std::filesystem::path& path) const;

@@ -1,0 +1,150 @@
+"""The device: its options, and its choice of a way to differentiate."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+from typing import Any
+
+import numpy as np
+import pennylane as qml
+from pennylane.devices import ExecutionConfig
+from pennylane.devices.modifiers import simulator_tracking, single_tape_support
+from pennylane.math import Interface
+from pennylane.measurements import ExpectationMP, ProbabilityMP, VarianceMP
+from pennylane.tape import QuantumScript
+
+from .._core import Simulator
+from ._derivatives import Derivatives, obstacle
+from ._exact import exact_results
+from ._preprocessing import NAME, is_trainable, pipeline, postselects
+from ._runner import Runner
+from ._shots import sampled_results
+
+Tapes = Sequence[QuantumScript]
+
+
+def _needs_differences(tape: QuantumScript) -> bool:
+    """Shift rules need results that are linear in the density matrix, and PennyLane has none for a conditional gate."""
+    is_linear = all(isinstance(each, ExpectationMP | VarianceMP | ProbabilityMP) for each in tape.measurements)
+    if not is_linear and not tape.shots:
+        return True
+    return any(postselects(op) or (isinstance(op, qml.ops.Conditional) and is_trainable(op)) for op in tape.operations)
+
+
+@simulator_tracking
+@single_tape_support
+class Device(qml.devices.Device):
+    """The device `kronket.qubit`.
+
+    `backend`, `precision`, `device` and `threads` are those of `kronket.Simulator`, and `method` is that of its `run`.
+    `seed` is whatever `numpy.random.default_rng` takes; "global" draws one from NumPy's global generator.
+    """
+
+    def __init__(
+        self,
+        wires: Any = None,
+        shots: Any = None,
+        *,
+        seed: Any = "global",
+        backend: str = "auto",
+        precision: str = "double",
+        device: int = 0,
+        threads: int = 0,
+        method: str = "auto",
+    ) -> None:
+        super().__init__(wires=wires, shots=shots)
+        random = np.random.default_rng(np.random.randint(2**31) if isinstance(seed, str) and seed == "global" else seed)
+        simulator = Simulator(backend, precision=precision, device=device, threads=threads)
+        self._runner = Runner(simulator, method, random, rounding=1e-6 if precision == "single" else 1e-14)
+
+    @property
+    def name(self) -> str:
+        return NAME
+
+    def supports_derivatives(
+        self, execution_config: ExecutionConfig | None = None, circuit: QuantumScript | None = None
+    ) -> bool:
+        config = execution_config or ExecutionConfig(gradient_method="adjoint")
+        return self._gradient_method(config, circuit) is not None
+
+    def supports_vjp(
+        self, execution_config: ExecutionConfig | None = None, circuit: QuantumScript | None = None
+    ) -> bool:
+        config = execution_config or ExecutionConfig(gradient_method="adjoint")
+        return bool(self._gradient_method(config, circuit) == "adjoint")
+
+    def _gradient_method(self, config: ExecutionConfig, tape: QuantumScript | None) -> Any:
+        """None leaves the choice to PennyLane, which takes the parameter-shift rule."""
+        asked = config.gradient_method
+        if asked not in ("best", "adjoint", "device"):
+            return None
+        is_possible = config.derivative_order == 1 and self._runner.method in ("auto", "statevector")
+        if tape is None:
+            return "adjoint" if is_possible else None
+        if not all(each.wires for each in tape.measurements):
+            (tape,), _ = qml.devices.preprocess.validate_device_wires(tape, self.wires or tape.wires)
+        if asked != "best":
+            return "adjoint" if is_possible and not obstacle(tape, defers=True) else None
+        defers = config.mcm_config.mcm_method == "deferred"
+        if is_possible and not obstacle(tape, defers=defers):
+            return "adjoint"
+        return qml.gradients.finite_diff if _needs_differences(tape) else None
+
+    def setup_execution_config(
+        self, config: ExecutionConfig | None = None, circuit: QuantumScript | None = None
+    ) -> ExecutionConfig:
+        config = config or ExecutionConfig()
+        # PennyLane asks twice, and the second time it names the method that was chosen in the first.
+        method = "adjoint" if config.use_device_gradient else self._gradient_method(config, circuit)
+        if method is None:
+            return config
+        if method != "adjoint":
+            step = 0.25 if circuit and circuit.shots else 1e-3  # A short one would magnify the noise of shots.
+            keywords = {"h": step, "approx_order": 4, "strategy": "center", **config.gradient_keyword_arguments}
+            return replace(config, gradient_method=method, gradient_keyword_arguments=keywords)
+
+        # Products are cheaper than Jacobians, but cost JAX its forward mode. Under jit, only they take a broadcast.
+        is_traced_batch = config.interface == Interface.JAX_JIT and bool(circuit and circuit.batch_size)
+        takes_products = is_traced_batch or config.interface in (Interface.AUTOGRAD, Interface.TORCH)
+        if circuit is not None and any(isinstance(op, qml.ops.MidMeasure) for op in circuit.operations):
+            config = replace(config, mcm_config=replace(config.mcm_config, mcm_method="deferred"))
+        return replace(
+            config,
+            gradient_method="adjoint",
+            use_device_gradient=True,
+            use_device_jacobian_product=takes_products or bool(config.use_device_jacobian_product),
+            grad_on_execution=bool(config.grad_on_execution),
+            convert_to_numpy=not is_traced_batch,
+        )
+
+    def preprocess_transforms(self, execution_config: ExecutionConfig | None = None) -> qml.CompilePipeline:
+        return pipeline(execution_config or ExecutionConfig(), self.wires)
+
+    def execute(self, circuits: Tapes, execution_config: ExecutionConfig | None = None) -> tuple[Any, ...]:
+        config = execution_config or ExecutionConfig()
+        if not config.convert_to_numpy:
+            circuits, _ = qml.transforms.convert_to_numpy_parameters(circuits)
+        return tuple(
+            sampled_results(self._runner, tape, config.mcm_config.postselect_mode)
+            if tape.shots
+            else exact_results(self._runner, tape)
+            for tape in circuits
+        )
+
+    def compute_derivatives(self, circuits: Tapes, execution_config: ExecutionConfig | None = None) -> tuple[Any, ...]:
+        return tuple(jacobian for _, jacobian in self._differentiate(circuits, execution_config))
+
+    def execute_and_compute_derivatives(
+        self, circuits: Tapes, execution_config: ExecutionConfig | None = None
+    ) -> tuple[tuple[Any, ...], tuple[Any, ...]]:
+        pairs = self._differentiate(circuits, execution_config)
+        return tuple(results for results, _ in pairs), tuple(jacobian for _, jacobian in pairs)
+
+    def compute_vjp(
+        self, circuits: Tapes, cotangents: Sequence[Any], execution_config: ExecutionConfig | None = None
+    ) -> tuple[Any, ...]:
+        interface = (execution_config or ExecutionConfig()).interface
+        return tuple(Derivatives(self._runner, tape).product(dy, interface) for tape, dy in zip(circuits, cotangents))
+
+    def _differentiate(self, tapes: Tapes, config: ExecutionConfig | None) -> list[tuple[Any, Any]]:
+        interface = (config or ExecutionConfig()).interface
+        return [Derivatives(self._runner, tape).results_and_jacobian(interface) for tape in tapes]
