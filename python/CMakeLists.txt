@@ -10,9 +10,9 @@ execute_process(COMMAND ${Python_EXECUTABLE} -m nanobind --cmake_dir
 find_package(nanobind CONFIG REQUIRED)
 
 nanobind_add_module(kronket-python STABLE_ABI NB_SUPPRESS_WARNINGS
-    bindings/circuit.cpp bindings/control.cpp bindings/conversions.cpp bindings/evaluation.cpp bindings/gates.cpp
-    bindings/misuse.cpp bindings/module.cpp bindings/pictures.cpp bindings/results.cpp bindings/simulator.cpp
-    bindings/sources.cpp bindings/state.cpp bindings/state_arrays.cpp bindings/warnings.cpp)
+    bindings/checkpoint.cpp bindings/circuit.cpp bindings/control.cpp bindings/conversions.cpp bindings/evaluation.cpp
+    bindings/gates.cpp bindings/misuse.cpp bindings/module.cpp bindings/pictures.cpp bindings/results.cpp
+    bindings/simulator.cpp bindings/sources.cpp bindings/state.cpp bindings/state_arrays.cpp bindings/warnings.cpp)
 kronket_configure(kronket-python)
 target_link_libraries(kronket-python PRIVATE kronket fmt::fmt)
 set(package ${CMAKE_CURRENT_BINARY_DIR}/kronket)

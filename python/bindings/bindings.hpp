@@ -45,6 +45,7 @@ void bind_library(nb::module_& module);
 void bind_results(nb::module_& module);
 void bind_state(nb::module_& module);
 void add_arrays(nb::class_<State>& type);
+void bind_checkpoint(nb::module_& module);
 void bind_simulator(nb::module_& module);
 void bind_evaluation(nb::class_<Simulator>& simulator);
 void bind_pictures(nb::module_& module);

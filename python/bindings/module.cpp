@@ -30,6 +30,7 @@ NB_MODULE(_core, module) {
     bind_library(module);
     bind_results(module);
     bind_state(module);
+    bind_checkpoint(module);
     bind_simulator(module);
     bind_pictures(module);
     explain_misuse(module);

@@ -125,6 +125,21 @@ std::vector<CachedResult> run_rows(const Simulator& simulator, const Request& re
     return converted;
 }
 
+using Visitor = nb::typed<nb::callable, nb::object(Checkpoint)>;
+
+CachedResult run_traced(const Simulator& simulator, const Request& request, const Circuit& circuit,
+                        const Visitor& visitor, bool exact) {
+    const auto visit = [&](const Checkpoint& point) {
+        const nb::gil_scoped_acquire interpreter;
+        visitor(nb::cast(point, nb::rv_policy::copy));
+    };
+    Result result = request.on(circuit, [&](const Circuit& copy, const RunOptions& options) {
+        return simulator.trace(copy, {visit, exact}, options);
+    });
+    warn({&result, 1}, circuit);
+    return {std::move(result)};
+}
+
 /// Binds `work(simulator, request, subjects...)`, with the fields of RunOptions as keyword arguments.
 template <typename... Subjects, typename Work, typename... Names>
 void add_run(nb::class_<Simulator>& type, const char* name, const char* documentation, Work work, Names... names) {
@@ -267,6 +282,9 @@ void bind_simulator(nb::module_& module) {
                                   &run_each, "circuit"_a);
     add_run<Circuit, Rows>(simulator, "sweep", "One run for each row of values. Row i has the seed plus i.", &run_rows,
                            "circuit"_a, "rows"_a);
+    add_run<Circuit, Visitor, bool>(simulator, "trace",
+                                    "A run that shows `visit` each branch at every barrier, and at its end.",
+                                    &run_traced, "circuit"_a, "visit"_a, "exact"_a = false);
     add_simulation_by_method(simulator, "simulate", "The state just before the final measurements.",
                              &Simulator::simulate);
     add_simulation(simulator, "unitary_of", "The circuit's matrix, without its final measurements.",

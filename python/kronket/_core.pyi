@@ -1112,6 +1112,58 @@ class State:
         All the amplitudes: a copy as complex128, or with `copy=False` a read-only view in the state's precision. None means a view if there can be one.
         """
 
+class CheckpointState:
+    """Reads as a State does, but only until the callback returns."""
+
+    def amplitude(self, index: SupportsIndex) -> complex: ...
+
+    def to_numpy(self) -> NDArray[numpy.complex128]: ...
+
+    def probabilities(self, qubits: Sequence[int] = ()) -> dict[str, float]: ...
+
+    def expectation(self, observable: PauliSum | str | kronket._foreign.SparsePauliOp) -> float: ...
+
+    def reduced_density_matrix(self, qubits: Sequence[int]) -> NDArray[numpy.complex128]: ...
+
+class Checkpoint:
+    """One branch of a run, as it reaches a barrier or its end."""
+
+    @property
+    def barrier(self) -> int | None:
+        """Counted from 0 as they stand in the circuit; None at the end."""
+
+    @property
+    def passed(self) -> int:
+        """How many barriers this branch has passed before."""
+
+    @property
+    def first_shot(self) -> int:
+        """Of its shots, in the order in which branches end."""
+
+    @property
+    def shots(self) -> int: ...
+
+    @property
+    def probability(self) -> float:
+        """In an exact trace."""
+
+    @property
+    def bits(self) -> list[bool]:
+        """One is False while its measurement waits."""
+
+    @property
+    def counts(self) -> dict[str, int]:
+        """At the end: those of its shots."""
+
+    @property
+    def attempt(self) -> int:
+        """Rises when a method has given up, which voids all that was shown."""
+
+    @property
+    def state(self) -> CheckpointState: ...
+
+    def __repr__(self) -> str: ...
+
 class MethodLimits:
     """How large the states of `sparse` and `mps` may grow."""
 
@@ -1155,6 +1207,9 @@ class Simulator:
 
     def sweep(self, circuit: Circuit, rows: Sequence[Mapping[str, float] | Mapping[Parameter, float] | Sequence[float] | float], *, shots: int | float = 1024, seed: int | None = None, memory: bool = False, amplitudes: Sequence[SupportsIndex] | str = (), probabilities: bool = False, observables: PauliSum | str | kronket._foreign.SparsePauliOp | Sequence[PauliSum | str | kronket._foreign.SparsePauliOp] = (), parameters: Mapping[str, float] | Mapping[Parameter, float] | Sequence[float] = {}, gradient: bool = False, noise: NoiseModel | None = None, method: str = 'auto', initial_state: str | os.PathLike | State | numpy.typing.ArrayLike | None = None, save_state: str | os.PathLike | None = None, max_branches: int = 65536, progress: Callable[[Progress], object] | None = None, max_bond: int | None = None, limits: MethodLimits | None = None, density_matrix: bool = False) -> list[Result]:
         """One run for each row of values. Row i has the seed plus i."""
+
+    def trace(self, circuit: Circuit, visit: Callable[[Checkpoint], object], exact: bool = False, *, shots: int | float = 1024, seed: int | None = None, memory: bool = False, amplitudes: Sequence[SupportsIndex] | str = (), probabilities: bool = False, observables: PauliSum | str | kronket._foreign.SparsePauliOp | Sequence[PauliSum | str | kronket._foreign.SparsePauliOp] = (), parameters: Mapping[str, float] | Mapping[Parameter, float] | Sequence[float] = {}, gradient: bool = False, noise: NoiseModel | None = None, method: str = 'auto', initial_state: str | os.PathLike | State | numpy.typing.ArrayLike | None = None, save_state: str | os.PathLike | None = None, max_branches: int = 65536, progress: Callable[[Progress], object] | None = None, max_bond: int | None = None, limits: MethodLimits | None = None, density_matrix: bool = False) -> Result:
+        """A run that shows `visit` each branch at every barrier, and at its end."""
 
     def simulate(self, circuit: Circuit, *, seed: int | None = None, parameters: Mapping[str, float] | Mapping[Parameter, float] | Sequence[float] = {}, progress: Callable[[Progress], object] | None = None, method: str = 'auto', max_bond: int | None = None, limits: MethodLimits | None = None) -> State:
         """The state just before the final measurements."""

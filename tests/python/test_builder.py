@@ -91,3 +91,15 @@ def test_pauli_sums_and_the_library():
         x * z
     circuit = library.prepare_state([0.6, 0.8j]).append(library.time_evolution(1, 1 - x, np.pi / 2, order=2))
     np.testing.assert_allclose(SIMULATOR.simulate(circuit), x.matrix(1) @ [0.6, 0.8j], atol=1e-12)
+
+
+def test_a_trace_shows_each_branch_and_passes_on_an_exception():
+    circuit = Circuit(2, 1).h(0).cx(0, 1).measure(0, 0).barrier()
+    seen = []
+    SIMULATOR.trace(circuit, lambda point: seen.append((point, point.state.expectation("Z1"))), exact=True, shots=0)
+    found = sorted((point.bits, round(z), round(point.probability, 9)) for point, z in seen if point.barrier == 0)
+    assert found == [([False], 1, 0.5), ([True], -1, 0.5)]
+    with pytest.raises(kronket.InputError, match="visited"):
+        seen[0][0].state.to_numpy()
+    with pytest.raises(ZeroDivisionError):
+        SIMULATOR.trace(circuit, lambda point: 1 / 0)

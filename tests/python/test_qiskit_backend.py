@@ -204,6 +204,18 @@ def test_options():
     assert counts_of(routed, line, shots=2) == {"101": 2}
 
 
+def test_every_option_of_aer_is_taken_and_its_attributes_exist():
+    backend = Backend(**AerSimulator().options, coupling_map=[[0, 1]])
+    backend.set_option("max_memory_mb", 5)
+    assert backend.options.max_memory_mb == 5
+    assert (backend.num_qubits, backend.configuration().to_dict()["coupling_map"]) == (2, [[0, 1]])
+    assert "cx" in Backend().configuration().basis_gates
+    assert Backend().num_qubits > 100
+    result = backend.run(QuantumCircuit(1).measure_all(inplace=False), shots=1e2).result()
+    assert result.get_counts() == {"0": 100}
+    assert 0 < result.results[0].time_taken <= result.time_taken
+
+
 def input_variable(circuit):
     circuit.store(circuit.clbits[0], circuit.add_input("flag", types.Bool()))
 
@@ -219,8 +231,9 @@ def save_in_a_loop(circuit):
         (input_variable, {}, "'flag' is an input"),
         (save_in_a_loop, {}, "'save_probabilities' is inside control flow"),
         (lambda circuit: circuit.save_stabilizer(), {}, "save_stabilizer"),
-        (lambda circuit: circuit.save_statevector(pershot=True), {}, "pershot"),
-        (lambda circuit: circuit.set_density_matrix(np.eye(2) / 2), {}, "set_density_matrix"),
+        (lambda circuit: circuit.save_statevector(), {"method": "density_matrix"}, "needs a state vector"),
+        (lambda circuit: (circuit.reset(0), circuit.set_unitary(np.eye(2))), {}, "follow only gates"),
+        (lambda circuit: (circuit.reset(0), circuit.save_unitary()), {}, "cannot come after"),
         (lambda circuit: circuit.rx(Parameter("theta"), 0), {}, "parameter 'theta'"),
         (lambda circuit: circuit.rx(np.nan, 0), {}, "angle of the circuit is nan"),
         (lambda circuit: None, {"basis_gates": ["cnot"]}, "cnot"),

@@ -2,7 +2,7 @@
 
 import numpy as np
 import pytest
-from qiskit import QuantumCircuit, transpile
+from qiskit import ClassicalRegister, QuantumCircuit, QuantumRegister, transpile
 from qiskit.circuit import (
     AnnotatedOperation,
     ControlModifier,
@@ -26,8 +26,8 @@ from qiskit.synthesis import SuzukiTrotter
 from qiskit_aer import AerSimulator
 
 from kronket import Simulator, qasm
-from kronket.qiskit import Backend, ConversionError
-from kronket.qiskit._translation import translate
+from kronket.qiskit import Backend, ConversionError, convert
+from kronket.qiskit._translation import Purpose, translate
 
 random = np.random.default_rng(5)
 
@@ -217,7 +217,7 @@ def test_a_state_prepared_on_some_qubits_takes_few_gates(method, qubits, kind):
         circuit.x(qubits[:2])
     getattr(circuit, method)(state, qubits)
     np.testing.assert_allclose(state_of(circuit), expected, atol=1e-12)
-    assert len(translate(circuit, None).statements) < 8 * len(qubits)
+    assert len(translate(circuit, None, Purpose()).circuit) < 8 * len(qubits)
 
 
 @pytest.mark.parametrize("use", ["after a gate", "twice", "power", "loop", "controlled", "inverted", "matrix"])
@@ -251,7 +251,7 @@ def test_a_whole_new_state_spares_the_gates_before_it():
     circuit.rx(2 * angle, 0)
     circuit.cx(0, 1)
     circuit.initialize(state)
-    assert len(translate(circuit, None).statements) == 1
+    assert len(translate(circuit, None, Purpose()).circuit) == 1
     circuit.save_statevector()
     result = Backend().run(circuit, parameter_binds=[{angle: [0.3]}]).result()
     np.testing.assert_allclose(result.get_statevector(), state * np.exp(0.3j), atol=1e-12)
@@ -301,6 +301,24 @@ def test_what_cannot_be_converted_is_named(operation, words):
     circuit.append(operation, circuit.qubits)
     with pytest.raises(ConversionError, match=words):
         Backend().run(circuit)
+
+
+def test_a_converted_circuit_keeps_its_registers_and_parameters():
+    (a, b), z = ParameterVector("v", 2), Parameter("z z")
+    circuit = QuantumCircuit(QuantumRegister(1, "one"), QuantumRegister(2, "two"), ClassicalRegister(2, "out"))
+    formulas = [2 - z, 3 / a, 2**b, (z - a) / (b * b - 3) ** 2, abs(a.log()) * z.cos(), (b / 2).arcsin() - a.arctan()]
+    formulas += [(1 - (3 / a) ** b).conjugate(), z.exp().tan() - (a * b).arccos().sin(), -a]
+    for j, formula in enumerate(formulas):
+        circuit.u(formula, j, formula, j % 3)
+    ours = convert(circuit)
+    assert ours.parameters == ["v[0]", "v[1]", "z z"]
+    assert (ours.qubit_registers, ours.bit_registers) == ({"one": range(1), "two": range(1, 3)}, {"out": range(2)})
+    values = [0.7, -0.4, 1.9]
+    state = Simulator().simulate(ours, parameters=dict(zip(ours.parameters, values)))
+    np.testing.assert_allclose(state, Statevector(circuit.assign_parameters(values)), atol=1e-12)
+    circuit.rx(a.sign(), 0)
+    with pytest.raises(ConversionError, match="no formula for the angle sign"):
+        convert(circuit)
 
 
 def test_openqasm_may_call_each_standard_gate_without_defining_it():

@@ -1,5 +1,7 @@
 """Aer's noise models, against Aer's density matrix and its samples."""
 
+import copy
+
 import numpy as np
 import pytest
 from qiskit import QuantumCircuit, transpile
@@ -7,6 +9,7 @@ from qiskit.circuit import library
 from qiskit.providers.fake_provider import GenericBackendV2
 from qiskit.quantum_info import SparsePauliOp, random_quantum_channel, random_unitary
 from qiskit_aer import AerSimulator, noise
+from qiskit_aer.primitives import SamplerV2
 from sampling import assert_same_distribution
 
 from kronket.qiskit import Backend, ConversionError, Estimator, Sampler
@@ -162,6 +165,33 @@ def test_the_estimator_is_exact_or_says_how_far_off_it_may_be():
     options = {"noise_model": model, "method": "statevector", "seed_simulator": 1}
     sampled = Estimator(options={"backend_options": options}).run([pub], precision=0.02).result()[0].data
     assert 0 < abs(sampled.evs - expected) < 5 * sampled.stds < 0.1
+
+
+def test_aers_sampler_runs_on_kronket_with_its_noise():
+    """These are the steps of IBM Runtime's local mode."""
+    model = noise.NoiseModel()
+    model.add_all_qubit_readout_error([[0, 1], [1, 0]])
+    backend = copy.deepcopy(Backend(noise_model=model))
+    backend.set_max_qubits(10000)
+    sampler = SamplerV2.from_backend(backend)
+    circuit = QuantumCircuit(60).measure_all(inplace=False)
+    assert sampler._backend is backend
+    assert sampler.run([circuit], shots=9).result()[0].data.meas.get_counts() == {"1" * 60: 9}
+
+
+@pytest.mark.parametrize(
+    ("width", "rate", "shots", "angle", "pays"),
+    [(3, 0.1, 999, 1, True), (3, 1e-6, 999, 1, False), (10, 0.001, 1025, 1, False), (11, 0.1, 30000, np.pi / 2, False)],
+)
+def test_automatic_takes_the_density_method_where_it_pays(width, rate, shots, angle, pays):
+    model = noise.NoiseModel()
+    model.add_all_qubit_quantum_error(noise.depolarizing_error(rate, 2), "cx")
+    circuit = QuantumCircuit(width)
+    circuit.ry(angle, range(width))
+    circuit.cx(range(width - 1), range(1, width))
+    circuit.measure_all()
+    result = Backend(noise_model=model).run(circuit, shots=shots).result()
+    assert (result.results[0].metadata["method"] == "density_matrix") == pays
 
 
 def test_a_correlated_readout_error_is_named():

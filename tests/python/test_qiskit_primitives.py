@@ -38,6 +38,19 @@ def test_the_estimator_broadcasts(observables, shape):
     assert not ours.data.stds.any()
 
 
+def test_the_gradient_is_that_of_differences():
+    circuit = ANSATZ.copy()
+    circuit.crx(circuit.parameters[3].sin() * Parameter("a"), 0, 2)
+    values = random.uniform(-3, 3, (2, 1, circuit.num_parameters))
+    found = Estimator().run([(circuit, OBSERVABLES, values)], gradient=True).result()[0].data
+    steps = 1e-5 * np.eye(circuit.num_parameters)[:, None, None]
+    above, below = StatevectorEstimator().run([(circuit, OBSERVABLES, values + s * steps) for s in (1, -1)]).result()
+    np.testing.assert_allclose(found.gradients, np.moveaxis(above.data.evs - below.data.evs, 0, -1) / 2e-5, atol=1e-8)
+    circuit.rx(circuit.parameters[0].sign(), 0)
+    with pytest.raises(ConversionError, match="smooth"):
+        Estimator().run([(circuit, OBSERVABLES, values)], gradient=True)
+
+
 def test_projectors_and_measurements_midway():
     circuit = QuantumCircuit(2, 1)
     circuit.ry(1.0, 0)

@@ -4,11 +4,11 @@ import numpy as np
 import pytest
 from qiskit import QuantumCircuit
 from qiskit.circuit import Parameter
-from qiskit.quantum_info import Pauli, Statevector, random_statevector
+from qiskit.quantum_info import Pauli, Statevector, random_density_matrix, random_statevector, random_unitary
 from qiskit_aer import AerSimulator, noise
 from sampling import assert_same_distribution
 
-from kronket.qiskit import Backend, ConversionError
+from kronket.qiskit import Backend
 
 DAMPING = noise.amplitude_damping_error(0.4)
 
@@ -61,13 +61,11 @@ def test_a_state_set_under_noise_or_in_a_branch():
     for seed in range(8):
         np.testing.assert_allclose(backend.run(circuit, seed_simulator=seed).result().get_statevector(), [0.6, 0.8])
     circuit = QuantumCircuit(1, 1)
+    circuit.y(0)
     with circuit.if_test((0, 0)):
-        circuit.set_statevector([0, 1])
-    circuit.measure(0, 0)
-    assert Backend().run(circuit, shots=5).result().get_counts() == {"1": 5}
+        circuit.set_statevector([0.6, 0.8])
     circuit.save_statevector()
-    with pytest.raises(ConversionError, match="'set_statevector' inside control flow"):
-        Backend().run(circuit)
+    np.testing.assert_allclose(Backend().run(circuit).result().get_statevector(), [0.6, 0.8])
 
 
 def chance_from(source):
@@ -204,3 +202,93 @@ def test_a_mean_after_many_final_measurements_needs_no_branches():
     expected = [np.cos(0.5) ** 2, np.sin(0.5) ** 2]
     np.testing.assert_allclose(data["density_matrix"], np.diag(expected), atol=1e-12)
     np.testing.assert_allclose(data["probabilities"], expected, atol=1e-12)
+
+
+@pytest.mark.parametrize("method", ["automatic", "statevector", "matrix_product_state"])
+def test_saves_of_each_shot_follow_the_memory(method):
+    circuit = chance_from("model")
+    circuit.h(1)
+    circuit.save_statevector(pershot=True)
+    circuit.measure(1, 1)
+    circuit.save_expectation_value(Pauli("Z"), [1], pershot=True)
+    circuit.save_probabilities([0], pershot=True, conditional=True)
+    circuit.measure(0, 0)
+    backend = Backend(noise_model=model_of(DAMPING), method=method, shots=200, memory=True, seed_simulator=1)
+    data = backend.run(circuit).result().data()
+    outcomes = np.array([int(outcome, 16) for outcome in data["memory"]])
+    assert np.count_nonzero(np.diff(outcomes)) > 100
+    np.testing.assert_allclose([state.probabilities([0])[1] for state in data["statevector"]], outcomes & 1, atol=1e-12)
+    np.testing.assert_allclose(data["expectation_value"], 1 - (outcomes & 2))
+    for key in ("0x0", "0x2"):
+        ones = [probabilities[1] for probabilities in data["probabilities"][key]]
+        np.testing.assert_allclose(ones, outcomes[outcomes & 2 == int(key, 16)] & 1, atol=1e-12)
+
+
+@pytest.mark.parametrize("method", ["statevector", "density_matrix"])
+def test_conditional_saves_are_those_of_aer(method):
+    circuit = QuantumCircuit(3, 2)
+    circuit.ry(1.5, range(3))
+    circuit.cp(1, 0, 2)
+    circuit.cy(1, 2)
+    circuit.measure([0, 1], [1, 0])
+    circuit.save_density_matrix([2, 0], conditional=True)
+    circuit.save_expectation_value_variance(Pauli("X"), [2], conditional=True)
+    if method == "statevector":
+        circuit.save_amplitudes([1, 7], conditional=True)
+    for ours, theirs in assert_same_data(circuit, method=method, shots=200):
+        assert ours.keys() == theirs.keys()
+        for key in ours:
+            np.testing.assert_allclose(ours[key], theirs[key], atol=1e-12)
+
+
+def test_an_unnormalized_save_adds_up_the_shots():
+    circuit = chance_from("measurement")
+    circuit.save_probabilities_dict([0], unnormalized=True)
+    data = Backend().run(circuit, shots=50, seed_simulator=1).result().data()
+    assert data["probabilities"] == pytest.approx({0: data["counts"]["0x0"], 1: data["counts"]["0x2"]})
+
+
+def test_a_mean_over_too_many_branches_is_over_the_shots():
+    circuit = QuantumCircuit(1, 1)
+    for _ in range(14):
+        circuit.ry(1, 0)
+        circuit.measure(0, 0)
+    circuit.save_expectation_value(Pauli("Z"), [0])
+    circuit.save_statevector()
+    data = Backend().run(circuit, shots=50, seed_simulator=1).result().data()
+    assert data["expectation_value"] == pytest.approx((data["counts"]["0x0"] - data["counts"]["0x1"]) / 50)
+
+
+@pytest.mark.parametrize("is_first", [True, False])
+@pytest.mark.parametrize("method", ["automatic", "density_matrix"])
+def test_a_mixed_state_is_set_and_saved_as_in_aer(method, is_first):
+    circuit = QuantumCircuit(4)
+    circuit.h(0)
+    if not is_first:
+        circuit.save_probabilities()
+    circuit.set_density_matrix(random_density_matrix(16, seed=1))
+    circuit.x(1)
+    circuit.save_density_matrix([3, 0, 1], label="part")
+    circuit.cx(1, 2)
+    circuit.save_state()
+    for ours, theirs in assert_same_data(circuit, method=method, noise_model=model_of(DAMPING)):
+        np.testing.assert_allclose(ours, theirs, atol=1e-10)
+
+
+def test_a_noisy_density_matrix_of_nine_qubits():
+    circuit = QuantumCircuit(9)
+    circuit.x(range(9))
+    circuit.save_density_matrix()
+    matrix = Backend(noise_model=model_of(DAMPING)).run(circuit).result().data()["density_matrix"]
+    assert matrix.data[-1, -1] == pytest.approx(0.6**9)
+
+
+def test_a_unitary_is_set_and_saved_twice_as_in_aer():
+    circuit = QuantumCircuit(2)
+    circuit.h(0)
+    circuit.set_unitary(random_unitary(4, seed=1))
+    circuit.save_unitary(label="early")
+    circuit.cy(1, 0)
+    circuit.save_state()
+    for ours, theirs in assert_same_data(circuit, method="unitary"):
+        np.testing.assert_allclose(ours, theirs, atol=1e-12)

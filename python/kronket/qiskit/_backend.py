@@ -2,10 +2,14 @@
 
 import copy
 import datetime
+import math
+import numbers
 import operator
 import secrets
 import time
+from collections import Counter
 from collections.abc import Iterable, Iterator, Mapping, Sequence
+from dataclasses import asdict, dataclass
 from typing import Any
 
 import numpy as np
@@ -16,10 +20,11 @@ from qiskit.result.models import ExperimentResult, ExperimentResultData
 from qiskit.transpiler import Target
 
 from .._core import VERSION, InputError
+from ._angles import Columns
 from ._errors import ConversionError
-from ._experiment import DEVICES, MAX_BOND, METHODS, Experiment, Values, experiments, first_gpu, method_in_aer
+from ._experiment import DEVICES, MAX_BOND, METHODS, Experiment, experiments, first_gpu, method_in_aer
 from ._job import FinishedJob, new_job_id
-from ._saves import last_shot, saved_data
+from ._saves import SavedRun, run_with_saves
 from ._target import make_target, require_known, with_simulator_instructions
 
 _DEFAULTS: dict[str, Any] = {
@@ -34,26 +39,67 @@ _DEFAULTS: dict[str, Any] = {
     "max_parallel_threads": 0,
     "basis_gates": None,
     "coupling_map": None,
+    "zero_threshold": 1e-10,
+    "meas_level": 2,
 }
-_CHOICES = {"method": METHODS, "device": DEVICES, "precision": ("double", "single")}
+_CHOICES: dict[str, Sequence[Any]] = {
+    "method": METHODS,
+    "device": DEVICES,
+    "precision": ("double", "single"),
+    "meas_level": (2,),
+}
 
-# Options that start with these only tune Aer's speed, so they change nothing here.
-_AER_TUNING = (
+# Options that start with these tune Aer's speed, its memory, its rounding or methods that Kronket lacks. They are kept,
+# and change nothing.
+_HARMLESS = (
+    "accept_distributed_results",
     "batched_shots_gpu",
     "blocking_",
+    "chop_threshold",
+    "chunk_swap_buffer_qubits",
     "cuStateVec_enable",
     "enable_truncation",
+    "executor",
+    "extended_stabilizer_",
     "fusion_",
+    "matrix_product_state_truncation_threshold",
     "max_job_size",
+    "max_memory_mb",
     "max_parallel_experiments",
     "max_parallel_shots",
     "max_shot_size",
+    "meas_return",
     "mps_",
     "num_threads_per_device",
     "runtime_parameter_bind_enable",
     "shot_branching_",
+    "stabilizer_max_snapshot_probabilities",
     "statevector_",
+    "tensor_network_",
+    "use_cuTensorNet_autotuning",
+    "validation_threshold",
 )
+
+
+@dataclass
+class Configuration:
+    """The description of a back end that Aer keeps from Qiskit 1."""
+
+    backend_name: str
+    backend_version: str
+    n_qubits: int
+    num_qubits: int
+    basis_gates: list[str]
+    coupling_map: list[list[int]] | None
+    max_shots: int = 2**53
+    local: bool = True
+    simulator: bool = True
+    conditional: bool = True
+    memory: bool = True
+    open_pulse: bool = False
+
+    def to_dict(self) -> dict[str, Any]:
+        return asdict(self)
 
 
 class Backend(BackendV2):
@@ -63,6 +109,7 @@ class Backend(BackendV2):
         super().__init__(name="kronket", description="A quantum circuit state simulator", backend_version=VERSION)
         self._given_target = None if target is None else with_simulator_instructions(copy.deepcopy(target))
         self._made_target: tuple[object, Target] | None = None
+        self._max_qubits = 10_000
         self.set_options(**options)
 
     @classmethod
@@ -76,7 +123,7 @@ class Backend(BackendV2):
             from qiskit_aer.noise import NoiseModel
 
             # A simulator's target may describe a device, but it runs the model in its options.
-            is_simulator = isinstance(backend, Backend | AerSimulator) or (
+            is_simulator = isinstance(backend, AerSimulator) or (
                 hasattr(backend.options, "noise_model") and backend.target.qubit_properties is None
             )
             options["noise_model"] = backend.options.noise_model if is_simulator else NoiseModel.from_backend(backend)
@@ -87,7 +134,29 @@ class Backend(BackendV2):
         return Options(**_DEFAULTS)
 
     def set_options(self, **fields: Any) -> None:
-        super().set_options(**_checked(fields))
+        self.options.update_options(**_checked(fields))
+
+    def set_option(self, key: str, value: Any) -> None:
+        self.set_options(**{key: value})
+
+    def clear_options(self) -> None:
+        self._options = self._default_options()
+
+    @property
+    def num_qubits(self) -> int:
+        """That of a device or a coupling map. Otherwise only memory bounds a circuit, and this is what transpiles."""
+        return int(self.target.num_qubits or self._max_qubits)
+
+    def set_max_qubits(self, max_qubits: int) -> None:
+        self._max_qubits = max_qubits
+
+    def configuration(self) -> Configuration:
+        couplings = self.target.build_coupling_map()
+        edges = None if couplings is None else [list(edge) for edge in couplings.get_edges()]
+        return Configuration(self.name, VERSION, self.num_qubits, self.num_qubits, sorted(self.operation_names), edges)
+
+    def properties(self) -> None:
+        """A device's are in the target."""
 
     @property
     def target(self) -> Target:
@@ -131,7 +200,7 @@ class Backend(BackendV2):
         results = [
             result
             for circuit, columns in zip(circuits, binds)
-            for experiment in experiments(circuit, _rows(columns), complete, seeds)
+            for experiment in experiments(circuit, *_columns(columns), complete, seeds)
             for result in _results(experiment, circuit)
         ]
         job_id = new_job_id()
@@ -158,38 +227,42 @@ def complete_options(backend: Backend, given: Mapping[str, Any]) -> dict[str, An
 
 
 def _checked(options: Mapping[str, Any]) -> dict[str, Any]:
-    """Without those that change nothing. None stands for the default."""
-    kept = {
-        name: _DEFAULTS.get(name) if value is None else value
-        for name, value in options.items()
-        if not name.startswith(_AER_TUNING)
-    }
-    for name, value in kept.items():
-        if name not in _DEFAULTS:
+    """None stands for the default."""
+    checked = {name: _DEFAULTS.get(name) if value is None else value for name, value in options.items()}
+    for name, value in checked.items():
+        if name not in _DEFAULTS and not name.startswith(_HARMLESS):
             raise ConversionError(f"Kronket has no option '{name}'; it has {', '.join(_DEFAULTS)}")
         if name in _CHOICES and value not in _CHOICES[name]:
-            raise ConversionError(f"Kronket has no {name} '{value}'; it has {', '.join(_CHOICES[name])}")
-        if name == "shots" and not (isinstance(value, int | np.integer) and value >= 0):
-            raise InputError(f"shots must be a whole number that is not negative, not {value!r}")
+            raise ConversionError(f"Kronket has no {name} '{value}'; it has {', '.join(map(str, _CHOICES[name]))}")
+        if name == "shots":
+            if not (isinstance(value, numbers.Real) and float(value).is_integer() and float(value) >= 0):
+                raise InputError(f"shots must be a whole number that is not negative, not {value!r}")
+            checked[name] = math.floor(value)
         if name == "basis_gates" and value is not None:
             require_known(value)
-    return kept
+    return checked
 
 
-def _rows(columns: Mapping[Parameter, Sequence[float]]) -> list[Values]:
-    if len({len(column) for column in columns.values()}) > 1:
+def _columns(binds: Mapping[Parameter, Sequence[float]]) -> tuple[Columns, int]:
+    """And the number of rows."""
+    lengths = {len(column) for column in binds.values()}
+    if len(lengths) > 1:
         raise InputError("in parameter_binds, the parameters of one circuit must have equally many values")
-    return [dict(zip(columns, map(float, row))) for row in zip(*columns.values())] if columns else [{}]
+    return {key: np.asarray(column, dtype=np.float64) for key, column in binds.items()}, max(lengths, default=1)
 
 
 def _results(experiment: Experiment, circuit: QuantumCircuit) -> Iterator[ExperimentResult]:
+    start = time.perf_counter()
     options, program = experiment.options, experiment.program
-    shots = int(options["shots"])
-    samples = program.num_bits > 0 and shots > 0
-    runs = [experiment.only(row) for row in range(len(experiment.rows))]
-    saved = [saved_data(run) for run in runs]
-    last_shots = [last_shot(run) if samples else None for run in runs]
-    sampled = experiment.sample(shots - any(last_shots), bool(options["memory"])) if samples else [None] * len(runs)
+    num_rows = len(experiment.table)
+    samples = program.num_bits > 0 and options["shots"] > 0
+    runs: Sequence[SavedRun | None] = [None] * num_rows
+    if program.saves:
+        runs = [run_with_saves(experiment, row) for row in range(num_rows)]
+    elif samples:
+        results = experiment.sample(options["shots"], bool(options["memory"]))
+        runs = [SavedRun({}, result, list(map(program.outcome, result.memory))) for result in results]
+    seconds = (time.perf_counter() - start) / max(num_rows, 1)
     header = {
         "name": circuit.name,
         "metadata": circuit.metadata,
@@ -198,15 +271,11 @@ def _results(experiment: Experiment, circuit: QuantumCircuit) -> Iterator[Experi
         "qreg_sizes": [[register.name, register.size] for register in circuit.qregs],
         "creg_sizes": [[register.name, register.size] for register in circuit.cregs],
     }
-    for data, last, result in zip(saved, last_shots, sampled):
-        metadata: dict[str, Any] = {"precision": options["precision"]}
-        if result is not None:
-            counts, memory = result.counts, result.memory
-            if last is not None:
-                counts, memory = {**counts, last: counts.get(last, 0) + 1}, [*memory, last]
-            data["counts"] = {hex(int(key, 2)): count for key, count in counts.items()}
-            if options["memory"]:
-                data["memory"] = [hex(int(key, 2)) for key in memory]
+    for run in runs:
+        data = {} if run is None else run.data
+        metadata: dict[str, Any] = {"precision": options["precision"], "time_taken": seconds}
+        if run is not None:
+            result = run.result
             metadata |= {
                 "method": method_in_aer(result),
                 "backend": result.device.backend,
@@ -214,12 +283,18 @@ def _results(experiment: Experiment, circuit: QuantumCircuit) -> Iterator[Experi
             }
             if result.fidelity is not None:
                 metadata["fidelity"] = result.fidelity
+            if samples:
+                counts: Counter[str] = Counter()
+                for key, count in result.counts.items():
+                    counts[program.outcome(key)] += count
+                data |= {"counts": dict(counts), **({"memory": run.memory} if options["memory"] else {})}
         yield ExperimentResult(
-            shots=shots,
+            shots=options["shots"],
             success=True,
             data=ExperimentResultData(**data),
             status="DONE",
             header=header,
             seed_simulator=options["seed_simulator"],
             metadata=metadata,
+            time_taken=seconds,
         )

@@ -1,6 +1,7 @@
-"""Qiskit's branches, loops and boxes, as OpenQASM 3."""
+"""Qiskit's branches, loops and boxes, as the builder's."""
 
 from collections.abc import Callable, Sequence
+from functools import partial
 
 from qiskit.circuit import (
     CASE_DEFAULT,
@@ -14,68 +15,61 @@ from qiskit.circuit import (
 )
 from qiskit.circuit.classical import expr
 
-from ._classical import Bits, Classical
+from .._core import Circuit, Classical
+from ._classical import Bits, Expressions
 from ._errors import ConversionError
-from ._program import Program
+
+AddBlock = Callable[[QuantumCircuit, Circuit], None]
 
 
-def write_control_flow(
-    operation: ControlFlowOp,
-    program: Program,
-    classical: Classical,
-    bits: Bits,
-    write_body: Callable[[QuantumCircuit], None],
+def add_control_flow(
+    circuit: Circuit, operation: ControlFlowOp, expressions: Expressions, bits: Bits, add_block: AddBlock
 ) -> None:
-    emit = program.statements.append
-
-    def braces(head: str, body: QuantumCircuit) -> None:
-        emit(head + " {")
-        write_body(body)
-        emit("}")
-
-    def pick_turn(counter: str, first: int, bodies: Sequence[QuantumCircuit]) -> None:
-        """By bisection, which keeps a long loop fast and shallow."""
-        if len(bodies) == 1:
-            write_body(bodies[0])
-            return
-        half = len(bodies) // 2
-        emit(f"if ({counter} < {first + half}) {{")
-        pick_turn(counter, first, bodies[:half])
-        emit("} else {")
-        pick_turn(counter, first + half, bodies[half:])
-        emit("}")
-
-    def for_loop(values: Sequence[int], index: object, body: QuantumCircuit) -> None:
-        if not values:
-            return
-        if isinstance(index, expr.Var):
-            braces(f"for {classical.declaration(index)} in {{{', '.join(map(str, values))}}}", body)
-            return
-        # Qiskit evaluates the angles, so a body that uses its index is bound once for each turn.
-        uses_index = index is not None and index in body.parameters
-        counter = classical.new_counter()
-        emit(f"for int {counter} in [0:{len(values) - 1}] {{")
-        pick_turn(counter, 0, [body.assign_parameters({index: value}) for value in values] if uses_index else [body])
-        emit("}")
-
-    if not isinstance(operation, BoxOp | ForLoopOp):
-        program.has_conditions = True
-        program.needs_shots |= bool(program.measured)
     match operation:
         case BoxOp():
-            braces("box", operation.blocks[0])
+            add_block(operation.blocks[0], circuit)
         case IfElseOp():
-            for head, body in zip([f"if ({classical.condition(operation.condition, bits)})", "else"], operation.blocks):
-                braces(head, body)
+            bodies = [partial(add_block, block) for block in operation.blocks]
+            circuit.when(expressions.condition(operation.condition, bits), *bodies)
         case WhileLoopOp():
-            braces(f"while ({classical.condition(operation.condition, bits)})", operation.blocks[0])
+            condition = expressions.condition(operation.condition, bits)
+            circuit.repeat_while(condition, partial(add_block, operation.blocks[0]))
         case ForLoopOp():
-            for_loop(*operation.params)
+            _add_for_loop(circuit, operation, expressions, add_block)
         case SwitchCaseOp():
-            emit(f"switch ({classical.value(expr.lift(operation.target), bits)}) {{")
-            for labels, body in operation.cases_specifier():
-                is_default = any(label is CASE_DEFAULT for label in labels)
-                braces("default" if is_default else f"case {', '.join(str(int(label)) for label in labels)}", body)
-            emit("}")
+            # A case may change what the switch has read.
+            choice = circuit.add_variable("choice", expressions.value(expr.lift(operation.target), bits))
+            earlier: list[int] = []
+            for labels, block in operation.cases_specifier():
+                numbers = [int(label) for label in labels if label is not CASE_DEFAULT]
+                is_default = len(numbers) < len(labels)
+                is_taken = choice.is_in(earlier).logical_not() if is_default else choice.is_in(numbers)
+                circuit.when(is_taken, partial(add_block, block))
+                earlier += numbers
         case _:
             raise ConversionError(f"the control flow '{operation.name}' is of a kind that Kronket does not know")
+
+
+def _add_for_loop(circuit: Circuit, loop: ForLoopOp, expressions: Expressions, add_block: AddBlock) -> None:
+    values, index, block = loop.params
+
+    def with_variable(body: Circuit, value: Classical) -> None:
+        expressions.declare(body, index, value)
+        add_block(block, body)
+
+    def with_angle(turns: Sequence[int], body: Circuit, turn: Classical) -> None:
+        """The block is bound for each turn, and picked by bisection, which keeps a long loop fast and shallow."""
+        if len(turns) == 1:
+            add_block(block.assign_parameters({index: values[turns[0]]}), body)
+            return
+        early, late = turns[: len(turns) // 2], turns[len(turns) // 2 :]
+        body.when(turn < late[0], partial(with_angle, early, turn=turn), partial(with_angle, late, turn=turn))
+
+    if not values:
+        return
+    if isinstance(index, expr.Var):
+        circuit.for_each(values, with_variable)
+    elif index is not None and index in block.parameters:
+        circuit.for_each(range(len(values)), partial(with_angle, range(len(values))))
+    else:
+        circuit.repeat(len(values), partial(add_block, block))

@@ -1,23 +1,23 @@
 """Runs a translated circuit for each set of values, with Aer's options."""
 
 import functools
-import tempfile
+import math
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
-from pathlib import Path
 from typing import Any
 
 import numpy as np
-from qiskit.circuit import Parameter, QuantumCircuit
+from numpy.typing import NDArray
+from qiskit.circuit import QuantumCircuit
 
-from .._core import Circuit, DeviceInfo, NoiseModel, ResourceError, Result, Simulator, list_backends
+from .._core import Circuit, DeviceInfo, PauliSum, ResourceError, Result, Simulator, list_backends
+from ._angles import Columns
 from ._errors import ConversionError, warn
 from ._noise import WIDEST_MATRIX_CHANNEL
 from ._program import Program
-from ._translation import translate
+from ._translation import Purpose, translate
 
 Options = Mapping[str, Any]
-Values = Mapping[Parameter, float]
 
 # Kronket's name for each of Aer's methods.
 _OUR_METHODS = {
@@ -32,16 +32,18 @@ METHODS = tuple(_OUR_METHODS)
 MAX_BOND = "matrix_product_state_max_bond_dimension"
 DEVICES = ("automatic", "CPU", "GPU", "cuda", "opencl")
 
-_WIDEST_AUTOMATIC_DENSITY = 12  # 256 MiB
+_WIDEST_DENSITY_FOR_MEANS = 12  # 256 MiB
+_WIDEST_DENSITY_FOR_COUNTS = 14  # 4 GiB
+_OVERHEAD = 512  # What an instruction costs on no amplitude, in amplitudes.
 
 
 @dataclass(frozen=True)
 class Experiment:
-    """One program, with the inputs of each of its runs. Run i has the seed plus i."""
+    """One program, with a row of its parameters' values for each run. Run i has the seed plus i."""
 
     source: QuantumCircuit
     program: Program
-    rows: Sequence[Mapping[str, float]]
+    table: NDArray[np.float64]
     options: Options
     seed: int
 
@@ -50,90 +52,121 @@ class Experiment:
         options = self.options
         return _simulator(options["device"], options["precision"], options["max_parallel_threads"] or 0)
 
-    def only(self, row: int) -> "Experiment":
-        return replace(self, rows=[self.rows[row]], seed=self.seed + row)
+    @functools.cached_property
+    def width(self) -> int:
+        """How many qubits are used."""
+        return len({qubit for step in self.source.data if not step.is_directive() for qubit in step.qubits})
 
-    def method(self, shots: int | None = None) -> str:
-        """For so many shots, or for a mean, which the density method gives exactly."""
-        if self.options["method"] != "automatic":
-            return _OUR_METHODS[self.options["method"]]
+    @property
+    def has_choice(self) -> bool:
+        """Whether both the density method and trajectories could take its noise."""
         noise = self.program.noise
-        if not noise.has_channels or noise.widest > WIDEST_MATRIX_CHANNEL:
-            return "auto"
-        used = len({qubit for step in self.source.data if not step.is_directive() for qubit in step.qubits})
-        is_cheaper = used <= _WIDEST_AUTOMATIC_DENSITY and (shots is None or 2**used < shots)
-        return "density" if is_cheaper else "auto"
+        return self.method() == "auto" and noise.has_channels and noise.widest <= WIDEST_MATRIX_CHANNEL
 
-    @property
-    def pure_method(self) -> dict[str, Any]:
-        """The arguments that name a method for one shot's state."""
+    def method(self) -> str:
+        """Where noise has no say."""
         method = _OUR_METHODS[self.options["method"]]
-        return self._naming("statevector" if method == "density" else method)
+        return "density" if method == "auto" and self.program.sets_mixed_state else method
 
-    def _naming(self, method: str) -> dict[str, Any]:
-        """As in Aer, the bond is bounded only where the method is the matrix product state."""
-        return {"method": method, "max_bond": self.options[MAX_BOND] if method == "mps" else None}
+    def method_for_means(self) -> str:
+        """The density method gives them exactly."""
+        return "density" if self.has_choice and self.width <= _WIDEST_DENSITY_FOR_MEANS else self.method()
 
-    @property
-    def averages_shots(self) -> bool:
+    def method_for_counts(self, shots: int) -> str:
+        """Shots that meet the same errors and outcomes share a trajectory, and the others share half of it."""
+        program = self.program
+        if not self.has_choice or self.width > _WIDEST_DENSITY_FOR_COUNTS:
+            return self.method()
+        branches = min(shots, 2**program.measurements_midway)
+        trajectories = min(shots, branches - shots * math.expm1(-program.noise.strikes))
+        # Each instruction acts on a density matrix twice, from the left and from the right.
+        if 2 * branches * (4**self.width + _OVERHEAD) >= trajectories * (2**self.width + _OVERHEAD) / 2:
+            return "auto"
+        # The stabilizer method takes Pauli noise at almost no cost.
+        is_clifford = program.noise.is_pauli and self.simulator.inspect(program.circuit).methods == ["stabilizer"]
+        return "auto" if is_clifford else "density"
+
+    def averages_shots(self, method: str) -> bool:
         """Whether a mean is only an estimate, from noisy trajectories."""
-        return self.program.noise.has_channels and self.method() != "density"
+        return self.program.noise.has_channels and method != "density"
 
-    def sample(self, shots: int, memory: bool) -> list[Result]:
-        """Each key holds all the circuit's bits, without spaces."""
+    def arguments(self, method: str) -> dict[str, Any]:
+        """Those of any run. As in Aer, the bond is bounded only where the method is the matrix product state."""
+        return {
+            "method": method,
+            "max_bond": self.options[MAX_BOND] if method == "mps" else None,
+            "noise": self.program.noise.readout(self.program.measured),
+            "initial_state": self.program.initial_state,
+        }
+
+    def sample(self, shots: int, memory: bool = False) -> list[Result]:
         program = self.program
-        if program.measured:
-            circuit = program.circuit()
-        else:  # Kronket would sample its qubits instead of its bits. Without a store, no statement changes those.
-            circuit = program.circuit(None if program.has_stores else 0, ["measure q[0];"])
-        return self.run(circuit, shots=shots, memory=memory, **self._naming(self.method(shots)))
+        writes_bits = program.measured or program.has_stores
+        circuit = program.for_sampling(program.circuit if writes_bits else program.blank())
+        return self._sweep(circuit, self.method_for_counts(shots), shots=shots, memory=memory)
 
-    def average(self, circuit: Circuit, shots: int, **requests: Any) -> list[Result]:
+    def average(self, observables: Sequence[PauliSum], shots: int, gradient: bool) -> "Means":
         """Exact where that is possible, and otherwise over `shots`."""
-        return self.run(circuit, shots=shots if self.averages_shots else 0, **self._naming(self.method()), **requests)
+        method = self.method_for_means()
+        shots = shots if self.averages_shots(method) else 0
+        results = self._sweep(self.program.for_means(), method, shots=shots, observables=observables, gradient=gradient)
+        names = [parameter.name for parameter in self.source.parameters]
+        return Means(
+            np.array([result.expectations for result in results]),
+            np.array([result.standard_errors or [0] * len(observables) for result in results]),
+            np.array([[[slopes[name] for name in names] for slopes in result.gradients] for result in results]),
+        )
 
-    def run(self, circuit: Circuit, noise: NoiseModel | None = None, **requests: Any) -> list[Result]:
-        program = self.program
-        requests["noise"] = program.noise.model(program.measured) if noise is None else noise
-        if program.initial_state is None:
-            return self._run(circuit, **requests)
-        with tempfile.TemporaryDirectory() as folder:
-            np.save(path := Path(folder, "initial.npy"), program.initial_state)
-            return self._run(circuit, initial_state=path, **requests)
+    def _sweep(self, circuit: Circuit, method: str, **requests: Any) -> list[Result]:
+        return self.simulator.sweep(circuit, self.table.tolist(), seed=self.seed, **self.arguments(method), **requests)
 
-    def _run(self, circuit: Circuit, **requests: Any) -> list[Result]:
-        if len(self.rows) == 1:
-            return [self.simulator.run(circuit, seed=self.seed, parameters=self.rows[0], **requests)]
-        return self.simulator.sweep(circuit, self.rows, seed=self.seed, **requests)
+
+@dataclass(frozen=True)
+class Means:
+    """For each row and each observable; the gradients then for each of Qiskit's parameters."""
+
+    values: NDArray[np.float64]
+    errors: NDArray[np.float64]
+    gradients: NDArray[np.float64]
 
 
 def experiments(
-    circuit: QuantumCircuit, rows: Sequence[Values], options: Options, seeds: np.random.Generator
+    circuit: QuantumCircuit, columns: Columns, num_rows: int, options: Options, seeds: np.random.Generator
 ) -> list[Experiment]:
-    """Their runs, one after another, are those of `rows`."""
-    found = list(_translations(circuit, rows, options, seeds))
+    """Their runs, one after another, are those of the rows."""
+    found = list(_translations(circuit, columns, num_rows, options, seeds))
     for message in dict.fromkeys(message for experiment in found for message in experiment.program.warnings):
         warn(message)
     return found
 
 
 def _translations(
-    circuit: QuantumCircuit, rows: Sequence[Values], options: Options, seeds: np.random.Generator
+    circuit: QuantumCircuit, columns: Columns, num_rows: int, options: Options, seeds: np.random.Generator
 ) -> Iterator[Experiment]:
     try:
-        program = translate(circuit, options["noise_model"])
-        saves = {save.operation.name for save in program.saves}
-        needs_gates = "save_unitary" in saves or options["method"] in ("unitary", "stabilizer", "matrix_product_state")
-        if program.has_shortcuts and needs_gates:
-            program = translate(circuit, options["noise_model"], may_take_shortcuts=False)
+        program = _program(circuit, options)
     except ConversionError:
-        if not any(rows):
+        if not columns:
             raise
         # Some gates, such as HamiltonianGate, have no definition until their parameters have values.
-        for values in rows:
-            yield from _translations(circuit.assign_parameters(values, strict=False), [{}], options, seeds)
+        for row in range(num_rows):
+            bound = circuit.assign_parameters({key: column[row] for key, column in columns.items()}, strict=False)
+            yield from _translations(bound, {}, 1, options, seeds)
         return
-    yield Experiment(circuit, program, [program.inputs(values) for values in rows], options, int(seeds.integers(2**53)))
+    table = program.angles.table(program.circuit.parameters, columns, num_rows)
+    yield Experiment(circuit, program, table, options, int(seeds.integers(2**53)))
+
+
+def _program(circuit: QuantumCircuit, options: Options) -> Program:
+    method = options["method"]
+    purpose = Purpose(saves_one_shot=options["shots"] == 1)
+    program = translate(circuit, options["noise_model"], purpose)
+    saves = {save.operation.name for save in program.saves}
+    needs_gates = "save_unitary" in saves or method in ("unitary", "stabilizer", "matrix_product_state")
+    if program.has_shortcuts and (needs_gates or (program.sets_mixed_state and method == "statevector")):
+        purpose = replace(purpose, may_load=False, may_use_diagonals=not needs_gates)
+        return translate(circuit, options["noise_model"], purpose)
+    return program
 
 
 def method_in_aer(result: Result) -> str:

@@ -1,8 +1,5 @@
 """How each kind of Qiskit gate reaches Kronket: by name, under modifiers, by its definition, or as a matrix."""
 
-from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import dataclass, replace
-
 import numpy as np
 from qiskit.circuit import (
     CircuitInstruction,
@@ -20,63 +17,32 @@ from qiskit.quantum_info import Operator
 from qiskit.transpiler.passes import HighLevelSynthesis
 
 from .._core import Gate
-from .._matrices import Array
+from .._matrices import Array, nearest_isometry
 from ._errors import ConversionError
-from ._program import operands
 
-_WIDEST_MATRIX = 10
+WIDEST_MATRIX = 10
 _MOST_REPEATS = 1024
 _STANDARD = get_standard_gate_name_mapping()
 
-# Qiskit's standard gates in OpenQASM 3, where u2 and u3 would have another phase. The others have short definitions.
-SPELLINGS = {
-    **{name: name for name in ("id", "x", "y", "z", "h", "s", "sdg", "t", "tdg", "sx", "sxdg", "swap", "iswap", "ecr")},
-    **{name: name for name in ("cx", "cy", "cz", "ch", "csx", "ccx", "cswap", "rccx")},
-    **{name: name + "({})" for name in ("rx", "ry", "rz", "p", "u", "u1", "rxx", "ryy", "rzz", "rzx")},
-    **{name: name + "({})" for name in ("crx", "cry", "crz", "cp", "cu", "cu1", "cu3")},
-    "u2": "u(pi / 2, {})",
-    "u3": "u({})",
-    "r": "prx({})",
-    "global_phase": "gphase({})",
-    "rcccx": "rc3x",
-}
+# The standard gates that Kronket has under Qiskit's names. Any that Qiskit adds will go by their definitions.
+NAMED = frozenset(
+    """id x y z h s sdg t tdg sx sxdg rx ry rz r p u u1 u2 u3 global_phase cx cy cz ch cs csdg csx crx cry crz cp cu cu1
+    cu3 swap iswap dcx ecr rxx ryy rzz rzx xx_plus_yy xx_minus_yy ccx ccz cswap rccx c3sx rcccx""".split()  # noqa: SIM905
+)
 
 
-def spell(name: str, angles: Iterable[str]) -> str:
-    return SPELLINGS[name].format(", ".join(angles))
-
-
-@dataclass(frozen=True)
-class Scope:
-    """What the instructions around a gate do to it."""
-
-    noisy: bool
-    nested: bool = False  # In control flow.
-    inverted: bool = False
-    modifiers: str = ""
-    controls: tuple[int, ...] = ()
-
-    @property
-    def is_modified(self) -> bool:
-        return bool(self.modifiers)
-
-    def inverse(self) -> "Scope":
-        return replace(self, inverted=not self.inverted, modifiers=self.modifiers + "inv @ ")
-
-    def controlled(self, qubits: Sequence[int], state: int) -> "Scope":
-        """Acts only where `qubits`, the first being the lowest, spell `state`."""
-        added = "".join("ctrl @ " if state >> j & 1 else "negctrl @ " for j in range(len(qubits)))
-        return replace(self, modifiers=self.modifiers + added, controls=(*self.controls, *qubits))
-
-    def call(self, gate: str, qubits: Sequence[int]) -> str:
-        return f"{self.modifiers}{gate} {operands((*self.controls, *qubits))};"
+def controlled(gate: Gate, count: int, state: int) -> Gate:
+    """Acts only where `count` new first operands, the first being the lowest, spell `state`."""
+    for j in reversed(range(count)):
+        gate = gate.controlled() if state >> j & 1 else gate.negatively_controlled()
+    return gate
 
 
 def is_irreversible(operation: Operation) -> bool:
     return (
         operation.num_clbits > 0
         or isinstance(operation, Reset | Store | ControlFlowOp)
-        or operation.name.startswith(("kraus", "quantum_channel", "save_", "set_statevector"))
+        or operation.name.startswith(("kraus", "quantum_channel", "save_", "set_"))
     )
 
 
@@ -94,14 +60,7 @@ def only_adds_controls(gate: ControlledGate) -> bool:
 
 def is_repeated(power: float, num_qubits: int) -> bool:
     """Whether a power of a gate is taken by repeating it, and not from its matrix."""
-    return power == round(power) and (abs(power) <= _MOST_REPEATS or num_qubits > _WIDEST_MATRIX)
-
-
-def diagonal_parts(entries: Sequence[complex] | Array) -> Iterator[Gate]:
-    """Gates on its low qubits, one for each value of the others."""
-    diagonal = np.asarray(entries, dtype=np.complex128)
-    for part in diagonal.reshape(-1, min(len(diagonal), 2**_WIDEST_MATRIX)):
-        yield Gate.diagonal(part / np.abs(part))
+    return power == round(power) and (abs(power) <= _MOST_REPEATS or num_qubits > WIDEST_MATRIX)
 
 
 def amplitudes_of(operation: Operation) -> Array | None:
@@ -114,7 +73,7 @@ def amplitudes_of(operation: Operation) -> Array | None:
 
 
 def is_matrix(gate: Operation) -> bool:
-    return isinstance(gate, UnitaryGate) and gate.num_qubits <= _WIDEST_MATRIX
+    return isinstance(gate, UnitaryGate) and gate.num_qubits <= WIDEST_MATRIX
 
 
 def definition_of(operation: Operation) -> QuantumCircuit | None:
@@ -133,13 +92,14 @@ def definition_of(operation: Operation) -> QuantumCircuit | None:
     return None if operation.name in synthesized.count_ops() else synthesized
 
 
-def matrix_of(gate: Operation) -> Array:
+def by_matrix(gate: Operation) -> Gate:
     refusal = f"the instruction '{gate.name}' cannot be simulated: it has no definition"
-    if gate.num_qubits > _WIDEST_MATRIX:
-        raise ConversionError(f"{refusal}, and a matrix may act on at most {_WIDEST_MATRIX} qubits")
+    if gate.num_qubits > WIDEST_MATRIX:
+        raise ConversionError(f"{refusal}, and a matrix may act on at most {WIDEST_MATRIX} qubits")
     if any(isinstance(value, ParameterExpression) and value.parameters for value in getattr(gate, "params", ())):
         raise ConversionError(f"{refusal}, and its parameters have no values")
     try:
-        return np.asarray(Operator(gate).data, dtype=np.complex128)
+        matrix = Operator(gate).data
     except (QiskitError, TypeError) as error:
         raise ConversionError(f"{refusal} and no matrix") from error
+    return Gate.unitary(nearest_isometry(matrix, f"the gate '{gate.name}'"))

@@ -1,21 +1,19 @@
-"""Aer's noise models.
-
-Aer's rules for which error follows which instruction differ from Kronket's, so they are applied here. Each error becomes
-an empty gate, a marker, and Kronket's model puts the error's channels after its marker.
+"""Aer's noise models. Their rules for which error follows which instruction differ from Kronket's, so they are applied
+here, and each error becomes channels at its place in the circuit.
 """
 
 import math
 import weakref
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 from qiskit.circuit import QuantumCircuit
 from qiskit.circuit.library import IGate, PauliGate, XGate, YGate, ZGate
 from qiskit.quantum_info import Choi
 
-from .._core import Channel, NoiseModel
+from .._core import Channel, Circuit, NoiseModel
 from .._matrices import Array, kraus_operators, nearest_isometry
 from ._errors import ConversionError
 
@@ -25,25 +23,34 @@ AerError = Any
 
 WIDEST_MATRIX_CHANNEL = 5
 
-# By the error's id, for as long as it lives. Converting one of a device's errors can take a tenth of a second.
-_converted: dict[str, list[Channel]] = {}
+
+class Error(NamedTuple):
+    """A channel, and what it costs the methods."""
+
+    channel: Channel
+    rate: float  # About how often it strikes.
+    is_pauli: bool
+
+
+# By the id of Aer's error, for as long as it lives. Converting one of a device's errors can take a tenth of a second.
+_converted: dict[str, list[Error]] = {}
 
 
 class Noise:
-    """The markers of one circuit, and the channels that follow them."""
+    """The noise of one circuit: its model, and a summary of the channels that it has been given."""
 
     def __init__(self, model: AerModel | None) -> None:
         if model is not None and not hasattr(model, "_local_quantum_errors"):
             raise ConversionError(f"noise_model must be a qiskit_aer.noise.NoiseModel, not {type(model).__name__}")
-        self.definitions: list[str] = []
         self.widest = 0
+        self.strikes = 0.0  # In one shot, on average.
+        self.is_pauli = True
         self._model = model
-        self._markers: dict[str, str] = {}
-        self._channels: list[tuple[Channel, str]] = []
+        self._has_placed_errors = False
 
     @property
     def has_channels(self) -> bool:
-        return bool(self._channels)
+        return self.widest > 0
 
     @property
     def follows_instructions(self) -> bool:
@@ -53,12 +60,7 @@ class Noise:
     @property
     def has_errors(self) -> bool:
         """Whether the model or the circuit has any of Aer's quantum errors, even one that follows nothing."""
-        return self.follows_instructions or bool(self._markers)
-
-    @property
-    def misreads(self) -> bool:
-        model = self._model
-        return model is not None and bool(model._default_readout_error is not None or model._local_readout_errors)
+        return self.follows_instructions or self._has_placed_errors
 
     def with_relaxation(self, circuit: QuantumCircuit) -> QuantumCircuit:
         """A device's model adds relaxation during delays by a transpiler pass."""
@@ -73,24 +75,23 @@ class Noise:
         local = self._model._local_quantum_errors.get(label, {}).get(tuple(qubits))
         return self._model._default_quantum_errors.get(label) if local is None else local
 
-    def marker_of_error(self, error: AerError) -> str:
-        if error.id not in self._markers:
-            if (channels := _converted.get(error.id)) is None:
-                channels = _converted[error.id] = _channels_of(error)
-                weakref.finalize(error, _converted.pop, error.id, None)
-            self._markers[error.id] = self._add_marker(channels, error.num_qubits)
-        return self._markers[error.id]
+    def add_error(self, circuit: Circuit, error: AerError, qubits: Sequence[int]) -> None:
+        if (parts := _converted.get(error.id)) is None:
+            parts = _converted[error.id] = _parts_of(error)
+            weakref.finalize(error, _converted.pop, error.id, None)
+        self._has_placed_errors = True
+        for part in parts:
+            self.add(circuit, part, qubits)
 
-    def marker_of_kraus(self, operators: Sequence[Array]) -> str:
-        side = len(operators[0])
-        exact = nearest_isometry(np.vstack(operators), "the instruction 'kraus'").reshape(-1, side, side)
-        return self._add_marker([Channel.kraus(list(exact))], side.bit_length() - 1)
+    def add(self, circuit: Circuit, error: Error, qubits: Sequence[int]) -> None:
+        circuit.channel(error.channel, qubits)
+        self.widest = max(self.widest, len(qubits))
+        self.strikes += error.rate
+        self.is_pauli &= error.is_pauli
 
-    def model(self, measured: Iterable[int] = ()) -> NoiseModel:
-        """The markers' channels, and the readout errors of `measured`."""
+    def readout(self, measured: Iterable[int]) -> NoiseModel:
+        """The errors in reading these qubits."""
         model = NoiseModel()
-        for channel, marker in self._channels:
-            model.add(channel, [marker])
         if self._model is not None:
             local = self._model._local_readout_errors
             if wide := [qubits for qubits in local if len(qubits) > 1]:
@@ -100,34 +101,35 @@ class Noise:
                     model.add_readout(error.probabilities[0][1], error.probabilities[1][0], [qubit])
         return model
 
-    def _add_marker(self, channels: Iterable[Channel], num_qubits: int) -> str:
-        marker = f"n{len(self.definitions)}"
-        self.definitions.append(f"gate {marker} {', '.join(f't{j}' for j in range(num_qubits))} {{}}")
-        self._channels += [(channel, marker) for channel in channels]
-        self.widest = max(self.widest, num_qubits)
-        return marker
+
+def kraus_error(operators: Sequence[Array]) -> Error:
+    side = len(operators[0])
+    exact = nearest_isometry(np.vstack(operators), "the instruction 'kraus'").reshape(-1, side, side)
+    harmless = max(abs(np.trace(operator)) / side for operator in exact) ** 2
+    return Error(Channel.kraus(list(exact)), 1 - float(harmless), is_pauli=False)
 
 
-def _channels_of(error: AerError) -> list[Channel]:
-    if hasattr(error, "generators"):  # A PauliLindbladError is one flip after another.
-        flips = zip(error.generators, error.rates)
-        return [_pauli_channel([(pauli.to_label(), -math.expm1(-2 * rate) / 2)]) for pauli, rate in flips]
-    if hasattr(error, "paulis"):
-        return [_pauli_channel(zip(error.paulis.to_labels(), error.probabilities))]
-    labels = [_pauli_label(circuit) for circuit in error.circuits]
-    if all(labels):
-        return [_pauli_channel(zip(labels, error.probabilities))]
-    what = f"the error on {error.num_qubits} qubits" if error.num_qubits > 1 else "the one-qubit error"
-    if error.num_qubits > WIDEST_MATRIX_CHANNEL:
-        raise ConversionError(f"{what} is not a Pauli error, so it may act on at most {WIDEST_MATRIX_CHANNEL}")
-    return [Channel.kraus(kraus_operators(Choi(error.to_quantumchannel()).data, what))]
-
-
-def _pauli_channel(terms: Iterable[tuple[str, float]]) -> Channel:
+def pauli_error(terms: Iterable[tuple[str, float]]) -> Error:
     probabilities: defaultdict[str, float] = defaultdict(float)
     for label, probability in terms:
         probabilities[label.lstrip("-i")] += probability
-    return Channel.pauli({label: min(probability, 1.0) for label, probability in probabilities.items()})
+    rate = sum(probability for label, probability in probabilities.items() if label.strip("I"))
+    return Error(Channel.pauli({label: min(odds, 1.0) for label, odds in probabilities.items()}), rate, is_pauli=True)
+
+
+def _parts_of(error: AerError) -> list[Error]:
+    if hasattr(error, "generators"):  # A PauliLindbladError is one flip after another.
+        flips = zip(error.generators, error.rates)
+        return [pauli_error([(pauli.to_label(), -math.expm1(-2 * rate) / 2)]) for pauli, rate in flips]
+    if hasattr(error, "paulis"):
+        return [pauli_error(zip(error.paulis.to_labels(), error.probabilities))]
+    labels = [_pauli_label(circuit) for circuit in error.circuits]
+    if all(labels):
+        return [pauli_error(zip(labels, error.probabilities))]
+    what = f"the error on {error.num_qubits} qubits" if error.num_qubits > 1 else "the one-qubit error"
+    if error.num_qubits > WIDEST_MATRIX_CHANNEL:
+        raise ConversionError(f"{what} is not a Pauli error, so it may act on at most {WIDEST_MATRIX_CHANNEL}")
+    return [kraus_error(kraus_operators(Choi(error.to_quantumchannel()).data, what))]
 
 
 def _pauli_label(circuit: QuantumCircuit) -> str:

@@ -27,7 +27,7 @@ from qiskit.quantum_info import SparseObservable
 
 from ._backend import Backend, complete_options
 from ._errors import ConversionError, warn
-from ._experiment import Experiment, Options, Values, experiments
+from ._experiment import Experiment, Options, experiments
 from ._job import FinishedJob, new_job_id
 from ._program import observable
 
@@ -85,12 +85,15 @@ class Estimator(BaseEstimatorV2):
         estimator._backend = backend if isinstance(backend, Backend) else Backend.from_backend(backend)
         return estimator
 
-    def run(self, pubs: Iterable[EstimatorPubLike], *, precision: float | None = None) -> FinishedJob:
+    def run(
+        self, pubs: Iterable[EstimatorPubLike], *, precision: float | None = None, gradient: bool = False
+    ) -> FinishedJob:
+        """With `gradient`, the data also has `gradients`, whose last axis follows the circuit's `parameters`."""
         target = self.options.default_precision if precision is None else precision
         coerced = [EstimatorPub.coerce(pub, target) for pub in pubs]
         options = complete_options(self._backend, {**self.options.backend_options, **self.options.run_options})
         seeds = np.random.default_rng(options["seed_simulator"])
-        return _job(self._backend, [_estimate(pub, options, seeds) for pub in coerced])
+        return _job(self._backend, [_estimate(pub, options, seeds, gradient) for pub in coerced])
 
 
 def _job(backend: Backend, results: list[PubResult]) -> FinishedJob:
@@ -100,8 +103,7 @@ def _job(backend: Backend, results: list[PubResult]) -> FinishedJob:
 def _experiments(pub: SamplerPub | EstimatorPub, options: Options, seeds: np.random.Generator) -> list[Experiment]:
     parameters = list(pub.circuit.parameters)
     table = pub.parameter_values.as_array(parameters).reshape(pub.parameter_values.size, len(parameters))
-    rows: list[Values] = [dict(zip(parameters, row)) for row in table.tolist()]
-    found = experiments(pub.circuit, rows, options, seeds)
+    found = experiments(pub.circuit, dict(zip(parameters, table.T)), len(table), options, seeds)
     if found and (saves := found[0].program.saves):
         raise ConversionError(f"a primitive has no place for the data of '{saves[0].operation.name}'; use Backend")
     return found
@@ -116,23 +118,21 @@ def _sample(pub: SamplerPub, options: Options, seeds: np.random.Generator) -> Sa
     circuit = pub.circuit
     if not circuit.cregs:
         warn(f"the circuit '{circuit.name}' has no classical register, so its result is empty")
-    # The lowest bit of a key is its last character, and that of a BitArray is in its last byte.
-    columns = {register.name: [-1 - circuit.find_bit(bit).index for bit in register] for register in circuit.cregs}
+    columns = {register.name: [circuit.find_bit(bit).index for bit in register] for register in circuit.cregs}
     packed = {
         name: np.zeros((pub.size, pub.shots, (len(bits) + 7) // 8), dtype=np.uint8) for name, bits in columns.items()
     }
-    results = (result for part in _experiments(pub, options, seeds) for result in part.sample(pub.shots, memory=True))
+    results = (result for part in _experiments(pub, options, seeds) for result in part.sample(pub.shots))
     for row, result in enumerate(results):
-        shots = np.frombuffer("".join(result.memory).encode(), dtype=np.uint8).reshape(pub.shots, -1) == ord("1")
-        for name, bits in columns.items():
-            packed[name][row] = np.packbits(shots[:, bits], axis=1, bitorder="little")[:, ::-1]
+        for name, bits in columns.items():  # The lowest bit of a BitArray is in its last byte.
+            packed[name][row] = np.packbits(result.samples[:, bits], axis=1, bitorder="little")[:, ::-1]
     arrays = {
         name: BitArray(array.reshape(pub.shape + array.shape[1:]), len(columns[name])) for name, array in packed.items()
     }
     return SamplerPubResult(DataBin(**arrays, shape=pub.shape), metadata=_metadata(circuit, options, shots=pub.shots))
 
 
-def _estimate(pub: EstimatorPub, options: Options, seeds: np.random.Generator) -> PubResult:
+def _estimate(pub: EstimatorPub, options: Options, seeds: np.random.Generator, gradient: bool) -> PubResult:
     observables = [_terms(given) for given in pub.observables.sparse_observables_array().ravel()]
 
     def spread(part: Any) -> list[int]:
@@ -143,19 +143,25 @@ def _estimate(pub: EstimatorPub, options: Options, seeds: np.random.Generator) -
     for place, (row, column) in enumerate(zip(spread(pub.parameter_values), spread(pub.observables))):
         pairs[row][column] = place
 
-    values, errors = np.zeros(pub.size), np.zeros(pub.size)
+    data = {"evs": np.zeros(pub.size), "stds": np.zeros(pub.size)}
+    if gradient:
+        data["gradients"] = np.zeros((pub.size, pub.circuit.num_parameters))
     shots = max(2, math.ceil(pub.precision**-2)) if pub.precision else options["shots"]
     first = 0
     for experiment in _experiments(pub, options, seeds):
-        own = pairs[first : first + len(experiment.rows)]
+        if gradient and (experiment.source is not pub.circuit or experiment.program.angles.derived):
+            raise ConversionError("a gradient needs gates that have definitions, and angles that are smooth formulas")
+        own = pairs[first : first + len(experiment.table)]
         first += len(own)
-        _fill(experiment, own, observables, shots, values, errors)
-        if pub.precision and not experiment.averages_shots:  # As Aer does, in place of sampling.
+        _fill(experiment, own, observables, shots, data)
+        # As Aer does, in place of sampling.
+        if pub.precision and not experiment.averages_shots(experiment.method_for_means()):
             places = [place for row in own for place in row.values()]
-            values[places] += seeds.normal(0, pub.precision, len(places))
-            errors[places] = pub.precision
-    data = DataBin(evs=values.reshape(pub.shape), stds=errors.reshape(pub.shape), shape=pub.shape)
-    return PubResult(data, metadata=_metadata(pub.circuit, options, target_precision=pub.precision))
+            data["evs"][places] += seeds.normal(0, pub.precision, len(places))
+            data["stds"][places] = pub.precision
+    shaped = {name: array.reshape(pub.shape + array.shape[1:]) for name, array in data.items()}
+    metadata = _metadata(pub.circuit, options, target_precision=pub.precision)
+    return PubResult(DataBin(**shaped, shape=pub.shape), metadata=metadata)
 
 
 def _fill(
@@ -163,24 +169,21 @@ def _fill(
     pairs: Sequence[Mapping[int, int]],
     observables: Sequence[Terms],
     shots: int,
-    values: NDArray[np.float64],
-    errors: NDArray[np.float64],
+    data: Mapping[str, NDArray[np.float64]],
 ) -> None:
-    """Simulates each row once. The rows that meet the same observables make one sweep."""
-    sweeps: defaultdict[tuple[int, ...], list[int]] = defaultdict(list)
+    """Simulates each row once. The rows that meet the same observables make one table."""
+    tables: defaultdict[tuple[int, ...], list[int]] = defaultdict(list)
     for row, met in enumerate(pairs):
-        sweeps[tuple(met)].append(row)
-    end = experiment.program.here()
-    circuit = experiment.program.circuit_for_means(end)
+        tables[tuple(met)].append(row)
     seed = experiment.seed
-    for chosen, rows in sweeps.items():
-        sweep = replace(experiment, rows=[experiment.rows[row] for row in rows], seed=seed)
+    for chosen, rows in tables.items():
+        part = replace(experiment, table=experiment.table[rows], seed=seed)
         seed += len(rows)  # No two rows may share one.
-        results = sweep.average(circuit, shots, observables=[observable(observables[j], end) for j in chosen])
-        for row, result in zip(rows, results):
-            places = list(pairs[row].values())
-            values[places] = result.expectations
-            errors[places] = result.standard_errors or 0
+        sums = [observable(observables[j], experiment.program.collapsed) for j in chosen]
+        means = part.average(sums, shots, "gradients" in data)
+        places = np.array([list(pairs[row].values()) for row in rows], dtype=np.intp)
+        for array, found in zip(data.values(), (means.values, means.errors, means.gradients)):
+            array[places] = found
 
 
 def _terms(given: SparseObservable) -> Terms:

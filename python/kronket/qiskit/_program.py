@@ -1,48 +1,17 @@
-"""A Qiskit circuit in Kronket's terms: OpenQASM 3 statements, and what the language cannot spell."""
+"""A Qiskit circuit in Kronket's terms: a Circuit, and what running it as Aer would takes besides."""
 
-import math
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Collection, Iterable, Sequence
 from dataclasses import dataclass, field
-from typing import Any
 
-from qiskit.circuit import Instruction, Parameter, ParameterExpression
+from qiskit.circuit import Instruction
 
-from .._core import Circuit, Gate, InputError, Limits, PauliSum, parse
+from .._core import Circuit, Limits, Parameter, PauliSum
 from .._matrices import Array
-from ._errors import ConversionError
+from ._angles import Angles
 from ._noise import Noise
 
 # The circuit is in memory already, so only the limits that stop an endless loop stay as they are.
-_LIMITS = Limits(file_bytes=2**32 - 2, classical_steps=10**10, nesting=500)
-
-
-def operands(qubits: Iterable[int]) -> str:
-    return ", ".join([f"q[{qubit}]" for qubit in qubits])
-
-
-def settle(qubits: Iterable[int]) -> list[str]:
-    """Statements that make the measurements of `qubits` happen. Kronket would otherwise read the state before them."""
-    return [f"p(0) q[{qubit}];" for qubit in sorted(qubits)]
-
-
-@dataclass(frozen=True)
-class Replacement:
-    """A new state takes the place of the old one. After `position` statements, only the old one's phase is left."""
-
-    position: int
-    nested: bool  # In control flow.
-
-
-@dataclass(frozen=True)
-class Place:
-    """A point of a program, after `position` statements, and what has happened by then."""
-
-    position: int
-    measured: frozenset[int]
-    collapsed: frozenset[int]  # Those that nothing has touched since they were measured, on any branch.
-    after_condition: bool
-    after_chance: bool  # Whether the state here may differ between shots.
-    replacement: Replacement | None
+LIMITS = Limits(classical_steps=10**10, nesting=500)
 
 
 @dataclass(frozen=True)
@@ -51,100 +20,87 @@ class Save:
 
     operation: Instruction
     qubits: Sequence[int]
-    place: Place
+    waiting: frozenset[int]  # The qubits that have been measured, but whose outcomes nothing has needed yet.
+    is_unitary: bool  # Whether only gates come before it.
 
 
 @dataclass
 class Program:
-    """The statements act on the registers `q` and `c`, which hold all the circuit's qubits and bits in its order."""
+    """The circuit has all the qubits and bits of Qiskit's, in their order."""
 
+    circuit: Circuit
     num_qubits: int
     num_bits: int
+    angles: Angles
     noise: Noise
-    statements: list[str] = field(default_factory=list)
-    gates: dict[str, Gate] = field(default_factory=dict)
     initial_state: Array | None = None
-    saves: list[Save] = field(default_factory=list)
-    measured: set[int] = field(default_factory=set)
-    collapsed: set[int] = field(default_factory=set)
-    replacement: Replacement | None = None
     warnings: list[str] = field(default_factory=list)
+
+    # What each barrier stands for. At None, all the qubits have been reset for a state that brings its own phase.
+    marks: list[Save | None] = field(default_factory=list)
+
+    measured: set[int] = field(default_factory=set)
+    collapsed: set[int] = field(default_factory=set)  # Those that nothing has touched since, on any branch.
+    measurements_midway: int = 0
     has_conditions: bool = False
     has_stores: bool = False
     has_resets: bool = False
     has_shortcuts: bool = False  # To prepared states.
+    sets_mixed_state: bool = False
 
     # Whether Aer would simulate each shot by itself: for an `initialize`, or for what follows a measurement.
     # It drops whatever comes after the last measurement or save, so only the second counts.
     needs_shots: bool = False
     output_needs_shots: bool = False
 
-    # Each expression is an input of its own, which Qiskit evaluates, so every function that it has works here.
-    _inputs: list[ParameterExpression] = field(default_factory=list)
+    @property
+    def saves(self) -> list[Save]:
+        return [mark for mark in self.marks if mark is not None]
 
-    def here(self) -> Place:
-        """The end of the statements so far."""
-        after_chance = bool(self.measured) or self.has_resets or self.noise.has_channels
-        measured, collapsed = frozenset(self.measured), frozenset(self.collapsed)
-        return Place(len(self.statements), measured, collapsed, self.has_conditions, after_chance, self.replacement)
+    @property
+    def is_unitary(self) -> bool:
+        return not (self.measured or self.has_resets or self.noise.has_channels)
 
     def touch(self, qubits: Sequence[int]) -> None:
         """Notes that something other than a measurement acts on `qubits`."""
-        if self.collapsed and not self.collapsed.isdisjoint(qubits):
-            self.collapsed.difference_update(qubits)
+        if self.collapsed and (reused := self.collapsed.intersection(qubits)):
+            self.collapsed -= reused
+            self.measurements_midway += len(reused)
             self.needs_shots = True
 
-    def angle(self, value: Any) -> str:
-        if isinstance(value, ParameterExpression):
-            if value.parameters:
-                self._inputs.append(value)
-                return f"a{len(self._inputs) - 1}"
-            value = _real(value.numeric(), value)
-        if not math.isfinite(value):
-            raise ConversionError(f"an angle of the circuit is {value}")
-        return repr(float(value))
+    def blank(self) -> Circuit:
+        """With the registers, the parameters and the limits of the circuit, and no instruction."""
+        circuit = Circuit().set_limits(LIMITS)
+        for name, qubits in self.circuit.qubit_registers.items():
+            circuit.add_qubits(name, len(qubits))
+        for name, bits in self.circuit.bit_registers.items():
+            circuit.add_bits(name, len(bits))
+        return circuit.add_parameters([Parameter(name) for name in self.circuit.parameters])
 
-    def name(self, gate: Gate) -> str:
-        """A name by which the statements can call `gate`."""
-        name = f"g{len(self.gates)}"
-        self.gates[name] = gate
-        return name
+    def for_sampling(self, circuit: Circuit) -> Circuit:
+        """Kronket samples the qubits of a circuit that measures nothing, so that gets a measurement, into a new bit."""
+        if self.measured:
+            return circuit
+        circuit = circuit.copy()
+        return circuit.measure(0, circuit.add_bits("not Qiskit's", 1)[0])
 
-    def inputs(self, values: Mapping[Parameter, float]) -> dict[str, float]:
-        """The parameters of `circuit()`, given those of the Qiskit circuit."""
-        try:
-            return {f"a{index}": _evaluate(formula, values) for index, formula in enumerate(self._inputs)}
-        except KeyError as missing:
-            raise InputError(f"no value was given for the circuit's parameter '{missing.args[0]}'") from None
+    def outcome(self, key: str) -> str:
+        """A key of such a circuit, as Qiskit's results hold it."""
+        return hex(int(key.replace(" ", ""), 2) % (1 << self.num_bits))
 
-    def circuit(self, end: int | None = None, more: Iterable[str] = ()) -> Circuit:
-        """The statements up to `end`, and then `more`."""
-        lines = ["OPENQASM 3;", f"qubit[{max(self.num_qubits, 1)}] q;", f"bit[{max(self.num_bits, 1)}] c;"]
-        lines += [f"input float a{index};" for index in range(len(self._inputs))]
-        lines += [*self.noise.definitions, *self.statements[:end], *more]
-        return parse("\n".join(lines), name="<Qiskit circuit>", limits=_LIMITS, gates=self.gates)
+    def for_means(self) -> Circuit:
+        """Kronket reads the state before the final measurements, so a gate that does nothing makes them happen.
 
-    def circuit_for_means(self, place: Place, more: Iterable[str] = ()) -> Circuit:
-        """Up to `place`. The measurements of its collapsed qubits are left to `observable`, which needs no branches."""
-        return self.circuit(place.position, [*settle(place.measured - place.collapsed), *more])
+        Those of the collapsed qubits are left to `observable`, which needs no branches.
+        """
+        others = sorted(self.measured - self.collapsed)
+        return self.circuit.copy().p(0, others) if others else self.circuit
 
 
-def observable(terms: Iterable[tuple[str, Sequence[int], float]], place: Place) -> PauliSum:
+def observable(terms: Iterable[tuple[str, Sequence[int], float]], waiting: Collection[int]) -> PauliSum:
     """Of Pauli letters, their qubits and a weight. On a qubit that was just measured, X and Y average to zero."""
     total = PauliSum()
     for letters, qubits, weight in terms:
-        if not any(letter in "XY" and qubit in place.collapsed for letter, qubit in zip(letters, qubits)):
+        if not any(letter in "XY" and qubit in waiting for letter, qubit in zip(letters, qubits)):
             total.add(weight, letters, qubits)
     return total
-
-
-def _evaluate(formula: ParameterExpression, values: Mapping[Parameter, float]) -> float:
-    if isinstance(formula, Parameter):
-        return _real(values[formula], formula)
-    return _real(formula.bind_all({parameter: values[parameter] for parameter in formula.parameters}), formula)
-
-
-def _real(number: complex, formula: ParameterExpression) -> float:
-    if not (math.isfinite(number.real) and abs(number.imag) <= 1e-12 * max(1, abs(number.real))):
-        raise ConversionError(f"the angle {formula} is {number}, which is not a finite real number")
-    return float(number.real)

@@ -40,6 +40,8 @@ _SAVES_OF_NUMBERS = ("probabilities", "probabilities_dict", "expval", "expval_va
 _OTHERS = (
     "initialize",
     "set_statevector",
+    "set_density_matrix",
+    "set_unitary",
     "kraus",
     "quantum_channel",
     *(f"save_{name}" for name in (*_SAVES, *_SAVES_OF_NUMBERS)),
