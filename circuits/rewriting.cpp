@@ -234,13 +234,6 @@ void append_body(Program& target, const Program& body) {
     }
 }
 
-Program move_qubits(const Program& source, std::span<const int> qubits) {
-    Program target = source.outline();
-    target.sources = source.sources;
-    Copier(target, source, {.qubits = qubits}).run();
-    return target;
-}
-
 Program bind_program(const Program& source, const Bindings& bindings) {
     source.require_inputs(bindings);
     Program target = source.outline();

@@ -101,9 +101,6 @@ void append_program(Program& target, const Program& source, std::span<const int>
 /// Adds the code of `body`, whose variables begin with those of `target`. Its others go out of scope.
 void append_body(Program& target, const Program& body);
 
-/// With its qubit j on `qubits[j]`.
-[[nodiscard]] Program move_qubits(const Program& source, std::span<const int> qubits);
-
 /// With some inputs replaced by their values.
 [[nodiscard]] Program bind_program(const Program& source, const Bindings& bindings);
 

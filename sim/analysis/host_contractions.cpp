@@ -19,7 +19,7 @@ constexpr int block_qubits = 12;
 
 /// A density matrix is shared between threads in square tiles of up to 2^this many rows.
 constexpr int widest_tile = 7;
-constexpr int fewest_column_qubits = 6;
+constexpr int fewest_column_qubits = 8;
 
 /// A tile's amplitudes are read in panels of 2^this many rows, each of which stays in the first-level cache.
 constexpr int widest_panel = 3;
@@ -100,9 +100,12 @@ Complex overlap_on_host(Engine& a, Engine& b) {
         for_each_pair(a, b, [&](Complex x, Complex y) { overlap += std::conj(x) * y; });
         return overlap;
     }
+    if (const auto overlap = left->overlap(*right)) {
+        return *overlap;
+    }
     require_streamable(a.num_qubits());
 
-    // The two may store their qubits in different orders. A block has the lowest of each, so that both stream.
+    // Some qubits take no memory, so blocks are written out first. They have the lowest qubits of each state.
     const std::array orders = {left->stored_order(), right->stored_order()};
     std::vector<int> outer = orders[0];
     for (int turn = 0; !outer.empty() && a.num_qubits() - std::ssize(outer) < block_qubits; ++turn) {

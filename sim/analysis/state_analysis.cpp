@@ -7,10 +7,14 @@
 #include "sim/analysis/contractions.hpp"
 #include "sim/engine/actions.hpp"
 #include "sim/engine/observable_set.hpp"
+#include "sim/mps/mps_engine.hpp"
 #include "sim/ranks/collectives.hpp"
+#include "sim/sparse/sparse_engine.hpp"
 
 #include <Eigen/Eigenvalues>
 #include <fmt/format.h>
+#include <functional>
+#include <numeric>
 
 namespace kronket {
 namespace {
@@ -43,11 +47,55 @@ Operator reduce_by_expectations(sim::Engine& engine, const std::vector<int>& qub
 }
 
 /// The other methods list their amplitudes one by one, which for a wide state would never end.
-void require_few_amplitudes(const State& state, std::string_view what) {
+void require_few_amplitudes(const State& state) {
     constexpr int widest = 30;
     if (!sim::is_dense(state.method()) && state.num_qubits() > widest) {
-        throw InputError(fmt::format("the {} method cannot give {} for a state of more than {} qubits",
-                                     to_string(state.method()), what, widest));
+        throw InputError(
+            fmt::format("the {} method cannot give so wide a density matrix for a state of more than {} qubits",
+                        to_string(state.method()), widest));
+    }
+}
+
+/// <bra|ket>, over the basis states that `bra` has.
+Complex overlap_on_support(sim::Engine& bra, sim::Engine& ket) {
+    constexpr double rounding = 1e-30;
+    const sim::BitRows support = bra.marginal(sim::first_qubits(bra.num_qubits()), rounding).outcomes;
+    const std::vector<Complex> bras = bra.amplitudes(support);
+    const std::vector<Complex> kets = ket.amplitudes(support);
+    return std::transform_reduce(bras.begin(), bras.end(), kets.begin(), Complex(), std::plus(),
+                                 [](Complex x, Complex y) { return std::conj(x) * y; });
+}
+
+/// `overlap(a, b)`; or, if `a` has too many amplitudes for that, the same up to conjugation from the other side.
+template <typename Engine, typename Overlap>
+Complex from_either_side(Engine& a, Engine& b, Overlap overlap) {
+    try {
+        return overlap(a, b);
+    } catch (const ResourceError&) {
+        return overlap(b, a);
+    }
+}
+
+/// <a|b> or its conjugate.
+Complex overlap_of(const sim::PlacedEngine& a, const sim::PlacedEngine& b) {
+    if (a.method == b.method && a.method == Method::mps) {
+        return sim::overlap_of_chains(*a.engine, *b.engine);
+    }
+    if (a.method == b.method && a.method == Method::sparse) {
+        return from_either_side(dynamic_cast<sim::SparseEngine&>(*a.engine),
+                                dynamic_cast<sim::SparseEngine&>(*b.engine), std::mem_fn(&sim::SparseEngine::overlap));
+    }
+    const int widest_streamed = a.method == b.method ? 36 : 24;
+    if (a.engine->num_qubits() <= widest_streamed || (a.method == b.method && a.ranks.size() > 1)) {
+        return sim::overlap_on_host(*a.engine, *b.engine);
+    }
+    try {
+        return b.method == Method::sparse ? from_either_side(*b.engine, *a.engine, overlap_on_support)
+                                          : from_either_side(*a.engine, *b.engine, overlap_on_support);
+    } catch (const ResourceError&) {
+        throw ResourceError(fmt::format("a state of the {} method and one of the {} method both have too many "
+                                        "amplitudes for a fidelity; make both with the mps or the sparse method",
+                                        to_string(a.method), to_string(b.method)));
     }
 }
 
@@ -76,7 +124,7 @@ Operator State::reduced_density_matrix(const std::vector<int>& qubits) const {
         if (qubits.size() <= widest_by_expectations(*this)) {
             return reduce_by_expectations(*Access::lock(*this), qubits);
         }
-        require_few_amplitudes(*this, "so wide a density matrix");
+        require_few_amplitudes(*this);
         auto matrix = sim::reduce_on_gpu(*this, qubits);
         return matrix ? std::move(*matrix) : sim::reduce_on_host(*Access::lock(*this), qubits);
     });
@@ -101,8 +149,9 @@ double State::entanglement_entropy(const std::vector<int>& qubits) const {
 double State::fidelity(const State& other) const {
     return sim::together(Access::ranks(*this), [&] {
         gates::require_same_qubits("fidelity", num_qubits(), other.num_qubits());
-        require_few_amplitudes(*this, "a fidelity");
-        require_few_amplitudes(other, "a fidelity");
+        if (method() == Method::stabilizer || other.method() == Method::stabilizer) {
+            throw InputError("the stabilizer method cannot give a fidelity, since it has no amplitudes");
+        }
         if (const auto overlap = sim::overlap_on_gpu(*this, other)) {
             return std::norm(*overlap);
         }
@@ -115,7 +164,7 @@ double State::fidelity(const State& other) const {
         }
 
         // That order may differ between ranks, which must all read the same state first.
-        return std::norm(sim::overlap_on_host(*data_->placed.engine, *other.data_->placed.engine));
+        return std::norm(overlap_of(data_->placed, other.data_->placed));
     });
 }
 

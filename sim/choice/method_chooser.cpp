@@ -4,6 +4,7 @@
 #include "backends/support/memory.hpp"
 #include "backends/support/spelling.hpp"
 #include "backends/support/threads.hpp"
+#include "sim/choice/rehearsal.hpp"
 #include "sim/mps/mps_engine.hpp"
 #include "sim/mps/site_order.hpp"
 #include "sim/sparse/sparse_engine.hpp"
@@ -13,6 +14,7 @@
 
 #include <fmt/format.h>
 #include <map>
+#include <set>
 #include <utility>
 
 namespace kronket::sim {
@@ -35,10 +37,14 @@ double work_of_vector(const Workload& work, Precision precision, bool each_shot_
     return repeats * vector_work(work.likely_width(), std::max(work.gates, work.expanded_gates), precision);
 }
 
-bool has_only_cliffords(const Workload& work) {
-    bool all = true;
-    work.for_each_gate([&](const Action& action) { all = all && as_clifford(action) != nullptr; });
-    return all;
+std::optional<Action> first_non_clifford(const Workload& work) {
+    std::optional<Action> first;
+    work.trace({[&](const Action& action) {
+        if (!first && as_clifford(action) == nullptr) {
+            first = action;
+        }
+    }});
+    return first;
 }
 
 /// Those to try before the state vector. A stabilizer state fails at no cost, so it is enough that shots may branch.
@@ -47,7 +53,7 @@ std::vector<Method> rivals_of_vector(const Workload& work, Precision precision) 
     std::erase_if(rivals, [&](Method method) {
         constexpr double long_tape = 1e6; // Frames record about 100 bytes for each gate, so a late failure is dear.
         if (method == Method::stabilizer && work.branches && work.expanded_gates > long_tape &&
-            !has_only_cliffords(work)) {
+            first_non_clifford(work)) {
             return true;
         }
         const bool each_shot_alone = method == Method::stabilizer ? work.branches : work.trajectories;
@@ -76,7 +82,8 @@ public:
         const double gates = std::max(work.expanded_gates, 1.0);
         const double all_branches = work.branches && !work.trajectories ? static_cast<double>(work.shots) + 1 : 1;
         std::erase_if(methods, [&](Method method) {
-            return refusals_.contains(method) || (method != Method::stabilizer && ceiling < least_per_gate * gates);
+            return long_list_ || refusals_.contains(method) ||
+                   (method != Method::stabilizer && ceiling < least_per_gate * gates);
         });
         spent_ = 0;
         for (double allowance = std::max(first_allowance, 20 * gates); !methods.empty(); allowance *= growth) {
@@ -91,9 +98,9 @@ public:
                 if (method == Method::mps) { // Its last doublings before the limit can take long.
                     allowed.foreseen = longest_wait_for_mps;
                 }
-                const Outcome outcome = attempt(method, allowed);
-                if (outcome == Outcome::done) {
-                    return true;
+                const Outcome outcome = attempt(method, std::move(allowed));
+                if (outcome == Outcome::done || long_list_) {
+                    return outcome == Outcome::done;
                 }
                 if (outcome == Outcome::unfinished && !is_last_turn) {
                     methods.push_back(method);
@@ -104,6 +111,13 @@ public:
     }
 
     void refuse(Method method, std::string reason) { refusals_[method] = std::move(reason); }
+
+    /// Throws if a method has held the state, and only its list of probabilities was too long.
+    void require_short_list() const {
+        if (long_list_) {
+            throw ResourceError(*long_list_);
+        }
+    }
 
     [[noreturn]] void fail() const {
         std::string message = "no method can hold this circuit's state:";
@@ -122,8 +136,28 @@ public:
 private:
     enum class Outcome { done, unfinished, given_up };
 
-    Outcome attempt(Method method, const Allowance& allowance) {
-        const WorkMeter meter(allowance);
+    /// Looks for a reason why a try that is taking long will fail in the end.
+    void review(Method method, double foreseen) {
+        reviewed_.insert(method);
+        if (method != Method::stabilizer) {
+            const WorkMeter no_limit;
+            rehearse_endings(chooser_.work_, *chooser_.start_on_host(method, false).engine, foreseen);
+        } else if (const auto gate = first_non_clifford(chooser_.work_)) {
+            std::ignore = require_clifford(*gate);
+        }
+    }
+
+    Outcome attempt(Method method, Allowance allowance) {
+        constexpr double before_a_rehearsal = 4e8; // In all of a method's turns.
+        constexpr double worth_a_rehearsal = 3e9;
+        constexpr double worth_a_search = 5000; // For each gate, which is ten times what the search costs.
+        if (!reviewed_.contains(method)) {
+            const auto call = [this, method, foreseen = allowance.foreseen] { review(method, foreseen); };
+            allowance.review = method == Method::stabilizer
+                                   ? Review{call, slight_work + worth_a_search * allowance.gates}
+                                   : Review{call, before_a_rehearsal - spent_by_[method], worth_a_rehearsal};
+        }
+        const WorkMeter meter(std::move(allowance));
         Outcome outcome = Outcome::given_up;
         try {
             PlacedEngine placed = chooser_.start_on_host(method, false);
@@ -132,11 +166,14 @@ private:
             return Outcome::done;
         } catch (const OverBudget&) {
             outcome = meter.has_reached_an_end() ? Outcome::given_up : Outcome::unfinished;
+        } catch (const TooManyOutcomes& error) {
+            long_list_ = error.what();
         } catch (const MethodLimit& error) {
             refuse(method, error.what());
         } catch (const NotClifford& error) {
             refuse(method, error.what());
         }
+        spent_by_[method] += meter.spent();
         spent_ += method == Method::stabilizer ? 0 : meter.spent();
         ProgressEstimator::current().abandon_stage();
         return outcome;
@@ -146,6 +183,9 @@ private:
     PlacedEngine& placed_;
     const Job& job_;
     std::map<Method, std::string> refusals_;
+    std::map<Method, double> spent_by_;
+    std::set<Method> reviewed_;
+    std::optional<std::string> long_list_; ///< Its refusal.
     double spent_ = 0;
 };
 
@@ -198,6 +238,7 @@ void MethodChooser::run(PlacedEngine& placed, const Job& job, const FindShortcut
     if ((fits && try_vector()) || tries.contend(others, unlimited_work, unlimited_work) || (!fits && try_vector())) {
         return;
     }
+    tries.require_short_list();
     if (!work_.max_bond) {
         tries.fail();
     }
@@ -215,12 +256,19 @@ bool MethodChooser::do_without_vector(Tries& tries, const FindShortcut& find_sho
     const double work = work_of_vector(work_, pool_.options().precision, work_.trajectories);
     // Shots share their branches under every method, so a rival must also beat the state vector on a single one.
     const double share = std::min(share_for_tries * work, work_of_vector(work_, pool_.options().precision, false) / 8);
-    // At first so briefly that it need not be known which device the state vector would have.
-    if ((work_.likely_width() <= widest_on_one_device || find_shortcut) &&
+    // The cones of many observables take long to find, so those wait for a first try.
+    const bool may_cut = find_shortcut && work > slight_work;
+    const bool cuts_later = may_cut && work_.has_observables;
+    auto shortcut = may_cut && !cuts_later ? find_shortcut() : std::nullopt;
+    // That is so brief that it need not be known which device the state vector would have.
+    if ((work_.likely_width() <= widest_on_one_device || cuts_later || shortcut) &&
         tries.contend(rivals, std::min(share, most_before_a_gpu), work)) {
         return true;
     }
-    if (const auto shortcut = find_shortcut && work > slight_work ? find_shortcut() : std::nullopt) {
+    if (cuts_later) {
+        shortcut = find_shortcut();
+    }
+    if (shortcut) {
         const double ceiling = std::min(share_for_tries * shortcut->work, shortcut->worth_trying);
         if (ceiling <= most_before_a_gpu || !tries.contend(rivals, ceiling, shortcut->work)) {
             shortcut->take();
@@ -270,7 +318,7 @@ PlacedEngine MethodChooser::start_on_host(Method method, bool truncates) {
         const std::scoped_lock lock(mutex_);
         if (sites_.empty()) {
             GateGraph graph(work_.num_qubits);
-            work_.for_each_gate([&](const Action& action) { graph.add(action); });
+            work_.trace({[&](const Action& action) { graph.add(action); }});
             sites_ = graph.sites();
         }
         // An exact try stops where the user is content to approximate.
@@ -284,7 +332,7 @@ PlacedEngine MethodChooser::start_on_host(Method method, bool truncates) {
 std::vector<Method> likely_methods(const Workload& work, Precision precision) {
     std::vector<Method> methods = rivals_of_vector(work, precision);
     if (!methods.empty() && methods.front() == Method::stabilizer) {
-        if (has_only_cliffords(work)) {
+        if (!first_non_clifford(work)) {
             return {Method::stabilizer};
         }
         methods.erase(methods.begin());

@@ -1,5 +1,6 @@
 // Which methods can give what a call asks for.
 #include "backends/support/spelling.hpp"
+#include "circuits/program/program.hpp"
 #include "sim/choice/workload.hpp"
 #include "sim/stabilizer/stabilizer_engine.hpp"
 
@@ -30,6 +31,17 @@ std::string reason_for_a_vector(const SimulatorOptions& simulator, const RunOpti
     return options.initial_state.empty() ? "" : "start from a given state";
 }
 
+bool has_kraus_channel(const Circuit& circuit, const NoiseModel& noise) {
+    const auto is_kraus = [](const auto& channel) { return channel->kind == gates::ChannelForm::Kind::kraus; };
+    const auto holds_one = [&](const circuits::Block& block) {
+        return std::ranges::any_of(block.channels, is_kraus, &circuits::ChannelCall::form);
+    };
+    const auto& program = circuits::Program::of(circuit);
+    return holds_one(program->main) ||
+           std::ranges::any_of(program->subroutines, holds_one, &circuits::Subroutine::body) ||
+           std::ranges::any_of(gates::NoiseRules::of(noise).channels, is_kraus, &gates::NoiseRules::AfterGate::channel);
+}
+
 void check_limits(const RunOptions& options) {
     const auto option = backends::spell({"max_bond", "max_bond", "--max-bond"});
     if (options.max_bond && options.method != Method::mps && options.method != Method::automatic) {
@@ -45,16 +57,14 @@ void check_limits(const RunOptions& options) {
 
 } // namespace
 
-std::vector<Method> methods_for(const SimulatorOptions& simulator, const RunOptions& options) {
+std::vector<Method> methods_for(const SimulatorOptions& simulator, const Circuit& circuit, const RunOptions& options) {
     check_limits(options);
     if (takes_density(options)) {
         return {Method::density};
     }
     const std::string reason = reason_for_a_vector(simulator, options);
     const bool asks_for_amplitudes = !options.amplitudes.empty() || !options.save_state.empty();
-    const bool has_kraus = std::ranges::any_of(gates::NoiseRules::of(options.noise).channels, [](const auto& rule) {
-        return rule.channel->kind == gates::ChannelForm::Kind::kraus;
-    });
+    const bool has_kraus = has_kraus_channel(circuit, options.noise);
     if (options.method == Method::automatic) {
         if (!reason.empty() || !options.save_state.empty()) {
             return {Method::statevector};
@@ -75,8 +85,7 @@ std::vector<Method> methods_for(const SimulatorOptions& simulator, const RunOpti
         StabilizerEngine::refuse_amplitudes();
     }
     if (options.method == Method::stabilizer && has_kraus) {
-        throw InputError(
-            "the stabilizer method takes only Pauli noise, but a channel of the model has Kraus operators");
+        throw InputError("the stabilizer method takes only Pauli noise, but a channel has Kraus operators");
     }
     return {options.method};
 }

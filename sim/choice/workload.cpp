@@ -136,15 +136,21 @@ double gates_on_one_path(const Circuit& circuit, const Bindings& parameters) {
     return count;
 }
 
-GateSource gates_of(const Circuit& circuit, const Bindings& parameters) {
-    return [&circuit, parameters](const std::function<void(const Action&)>& visit) {
+PathTracer tracer_of(const Circuit& circuit, const Bindings& parameters) {
+    return [&circuit, parameters](const PathVisitor& visitor) {
         const auto apply = [&](const Action& action) {
             ProgressReporter::poll();
-            visit(action);
+            visitor.gate(action);
             return true;
         };
+        const auto measure = [&](int qubit, std::optional<bool> coin) {
+            if (visitor.collapse) {
+                visitor.collapse(qubit, !coin);
+            }
+            return coin == true;
+        };
         try {
-            follow_one_path(circuit, parameters, apply, [](int, std::optional<bool> coin) { return coin == true; });
+            follow_one_path(circuit, parameters, apply, measure);
         } catch (const Cancelled&) {
             throw;
         } catch (const Error&) {
@@ -161,7 +167,7 @@ Workload workload_of(const SimulatorOptions& simulator, const Circuit& circuit, 
                        circuits::Program::of(circuit)->has(circuits::Opcode::channel);
     const bool density = takes_density(options);
     const bool loads = !options.initial_state.empty();
-    Workload work{.methods = methods_for(simulator, options),
+    Workload work{.methods = methods_for(simulator, circuit, options),
                   .num_qubits = circuit.num_qubits(),
                   .widths = {loads ? circuit.num_qubits() : static_cast<int>(analysis.linked_qubits.size())},
                   .rows = std::max<std::size_t>(rows.size(), 1),
@@ -170,7 +176,7 @@ Workload workload_of(const SimulatorOptions& simulator, const Circuit& circuit, 
                   .trajectories = noisy && !density,
                   .in_order = options.probabilities || options.density_matrix || loads,
                   .has_observables = !options.observables.empty(),
-                  .for_each_gate = gates_of(circuit, options.parameters),
+                  .trace = tracer_of(circuit, options.parameters),
                   .expanded_gates = analysis.expanded_gates,
                   .max_bond = options.max_bond,
                   .limits = options.limits};
@@ -187,6 +193,9 @@ Workload workload_of(const SimulatorOptions& simulator, const Circuit& circuit, 
     }
     if (!loads && is_dense(work.methods.back()) && work.widths.front() * (density ? 2 : 1) > small_width) {
         narrow(work, forecast(circuit, options.parameters, rows, work.widths.front()), noisy);
+    }
+    if (const auto measured = analysis.gate_counts.find("measure"); measured != analysis.gate_counts.end()) {
+        work.measures_few = circuit.num_bits() > 0 && std::cmp_less(measured->second, work.likely_width());
     }
     const auto allow_for = [&](std::size_t width) {
         if (std::cmp_greater(width, work.widths.front())) {

@@ -8,8 +8,14 @@
 
 namespace kronket::sim {
 
-/// Calls its argument with each gate, along one possible path.
-using GateSource = std::function<void(const std::function<void(const Action&)>&)>;
+/// What to call with each gate and, if it is given, with each measurement midway and each reset.
+struct PathVisitor {
+    std::function<void(const Action&)> gate;
+    std::function<void(int qubit, bool resets)> collapse = {};
+};
+
+/// Visits one possible path through a circuit.
+using PathTracer = std::function<void(const PathVisitor&)>;
 
 /// The request to choose().
 struct Workload {
@@ -36,7 +42,8 @@ struct Workload {
 
     bool keeps_state = false; ///< The caller gets the state, and may ask anything of it.
     bool has_observables = false;
-    GateSource for_each_gate = {};
+    bool measures_few = false; ///< Some of the entangled qubits, but not all.
+    PathTracer trace = {};
     double expanded_gates = 0;
     std::optional<std::int64_t> max_bond = {};
     MethodLimits limits = {};
@@ -55,9 +62,10 @@ struct Workload {
     return options.method == Method::density || (options.method == Method::automatic && options.density_matrix);
 }
 
-/// The methods that can give what `options` asks for on such a simulator.
+/// The methods that can give what `options` asks of the circuit, on such a simulator.
 /// @throws InputError if the one that they name cannot.
-[[nodiscard]] std::vector<Method> methods_for(const SimulatorOptions& simulator, const RunOptions& options);
+[[nodiscard]] std::vector<Method> methods_for(const SimulatorOptions& simulator, const Circuit& circuit,
+                                              const RunOptions& options);
 
 /// For a run with these options, or one for each of the `rows` of a sweep. The circuit must outlive it.
 [[nodiscard]] Workload workload_of(const SimulatorOptions& simulator, const Circuit& circuit,

@@ -15,6 +15,7 @@
 #include <cstdint>
 #include <functional>
 #include <memory>
+#include <optional>
 #include <span>
 #include <string>
 #include <vector>
@@ -101,6 +102,9 @@ public:
 
     /// All the qubits, from the one whose 0 and 1 lie closest in memory.
     [[nodiscard]] virtual std::vector<int> stored_order() = 0;
+
+    /// <this|ket> straight from their memory, if every qubit of both is there.
+    [[nodiscard]] virtual std::optional<Complex> overlap(HostVector& ket) = 0;
 
     /// Bit j of an index into a block is `qubits[j]`. Threads may share it, until the engine is next changed.
     [[nodiscard]] virtual BlockReader block_reader(std::span<const int> qubits) = 0;

@@ -9,12 +9,13 @@
 namespace kronket::sim {
 
 /// Pays for a list of `count` outcomes of `bits` each.
-/// @throws MethodLimit if they are more than `max_entries`, or do not fit.
+/// @throws TooManyOutcomes if they are more than `max_entries`, and MethodLimit if they do not fit.
 inline void require_listable(double count, std::size_t bits, std::int64_t max_entries) {
     if (count > static_cast<double>(max_entries)) {
-        throw MethodLimit(fmt::format("the list of probabilities has more than {} outcomes (limit entries); measure "
-                                      "fewer qubits, or sample with shots",
-                                      max_entries));
+        throw TooManyOutcomes(
+            fmt::format("the list of probabilities has more than {} outcomes (limit entries); measure "
+                        "fewer qubits, or sample with shots",
+                        max_entries));
     }
     const double bytes = 8 * count * static_cast<double>(words_for(bits) + 1);
     require_room(bytes, "the list of probabilities");

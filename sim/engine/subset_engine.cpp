@@ -55,10 +55,17 @@ Distribution SubsetEngine::marginal(std::span<const int> qubits, double cutoff) 
 }
 
 std::vector<double> SubsetEngine::expectations(std::span<const PauliProduct> products) {
-    std::vector<double> values;
-    for (const PauliProduct& product : products) {
-        const auto kept = inside(product);
-        values.push_back(kept ? inner_.expectations({&*kept, 1}).front() : 0);
+    std::vector<PauliProduct> kept;
+    std::vector<std::size_t> numbers;
+    for (std::size_t number = 0; number < products.size(); ++number) {
+        if (auto product = inside(products[number])) {
+            kept.push_back(std::move(*product));
+            numbers.push_back(number);
+        }
+    }
+    std::vector<double> values(products.size());
+    for (std::size_t j = 0; const double value : inner_.expectations(kept)) {
+        values[numbers[j++]] = value;
     }
     return values;
 }

@@ -21,7 +21,8 @@ void require_room(double bytes, std::string_view what) {
     }
 }
 
-WorkMeter::WorkMeter(const Allowance& allowance) : outer_(std::exchange(newest_meter, this)), allowance_(allowance) {}
+WorkMeter::WorkMeter(Allowance allowance)
+    : outer_(std::exchange(newest_meter, this)), allowance_(std::move(allowance)) {}
 
 WorkMeter::~WorkMeter() {
     newest_meter = outer_;
@@ -36,17 +37,26 @@ WorkMeter& WorkMeter::current() {
 }
 
 void WorkMeter::look_ahead(double work) {
-    constexpr double turning_point = 3e9;
-    if (spent_ <= turning_point / 2) {
-        gates_halfway_ = gates_;
-    }
-    if (spent_ > turning_point || spent_ + work <= turning_point || has_reached_an_end_) {
+    if (has_reached_an_end_) {
         return;
     }
-    const double rest = turning_point / 2 / (gates_ - gates_halfway_ + 1) * (allowance_.gates - gates_);
-    if (rest > allowance_.foreseen) {
-        throw MethodLimit("the state has grown so large that the other gates would take minutes at least; name this "
-                          "method to try all the same");
+    const double total = spent_ + work;
+    Review& review = allowance_.review;
+    if (review.call && total > review.after &&
+        total * std::max(allowance_.gates / (gates_ + 1), 1.0) > review.promise) {
+        std::exchange(review.call, nullptr)();
+    }
+    double& next_look = allowance_.first_look;
+    if (spent_ <= next_look / 2) {
+        gates_halfway_ = gates_;
+    }
+    if (total > next_look) {
+        const double rest = next_look / 2 / (gates_ - gates_halfway_ + 1) * (allowance_.gates - gates_);
+        if (rest > allowance_.foreseen) {
+            throw MethodLimit("the state has grown so large that the other gates would take very long; name "
+                              "this method to try all the same");
+        }
+        next_look = 2 * total;
     }
 }
 

@@ -3,6 +3,7 @@
 
 #include <kronket/error.hpp>
 
+#include <functional>
 #include <limits>
 
 namespace kronket::sim {
@@ -13,6 +14,12 @@ public:
     using ResourceError::ResourceError;
 };
 
+/// The refusal of a list of probabilities, which is as long by any method.
+class TooManyOutcomes : public MethodLimit {
+public:
+    using MethodLimit::MethodLimit;
+};
+
 /// @throws MethodLimit if the host lacks `bytes` for `what`.
 void require_room(double bytes, std::string_view what);
 
@@ -21,6 +28,13 @@ class OverBudget : public std::exception {};
 
 inline constexpr double unlimited_work = std::numeric_limits<double>::infinity();
 
+/// A call, which may throw, to be made once before the first branch of a try has ended.
+struct Review {
+    std::function<void()> call = {};
+    double after = 0;   ///< So much is spent,
+    double promise = 0; ///< and at that pace the branch would take so much.
+};
+
 /// The work that one try may do. A unit takes about a nanosecond.
 struct Allowance {
     double at_first = unlimited_work; ///< Before any gate has run. It grows with the share of the gates that have.
@@ -28,14 +42,18 @@ struct Allowance {
     double at_most = unlimited_work;  ///< Until one branch has reached its end.
     double in_all = unlimited_work;
 
-    /// After a few seconds' work, the try is refused if at its recent pace the other gates would take more than this.
+    /// The try is refused if at its recent pace the other gates would take more than this. That is judged once it has
+    /// spent `first_look`, and whenever that has doubled.
     double foreseen = unlimited_work;
+    double first_look = 2e9;
+
+    Review review = {};
 };
 
 /// A count of the work of the thread that made it, for as long as it lives.
 class WorkMeter {
 public:
-    explicit WorkMeter(const Allowance& allowance = {});
+    explicit WorkMeter(Allowance allowance = {});
     WorkMeter(const WorkMeter&) = delete;
     WorkMeter& operator=(const WorkMeter&) = delete;
     ~WorkMeter();
@@ -62,7 +80,7 @@ private:
     Allowance allowance_;
     double spent_ = 0;
     double gates_ = 0;
-    double gates_halfway_ = 0; ///< To the look ahead.
+    double gates_halfway_ = 0; ///< To the next look ahead.
     double since_poll_ = 0;
     bool has_reached_an_end_ = false;
 };

@@ -51,6 +51,7 @@ public:
     [[nodiscard]] const Tensor& operator[](int site) const { return tensors_[site]; }
     [[nodiscard]] int centre() const { return centre_; }
     [[nodiscard]] BondLimit limit() const { return limit_; }
+    void set_limit(BondLimit limit) { limit_ = limit; }
     [[nodiscard]] double bytes() const;
 
     /// The product of the shares of the squared norm that truncations have kept.

@@ -52,6 +52,7 @@ Factors factor(Matrix matrix) {
         factors.rest.col(origins[column]).head(above) = matrix.col(column).head(above);
     }
     for (Index step = rank; step-- > 0;) {
+        meter.spend(static_cast<double>((rows - step) * (kept - step)));
         factors.rest(step, origins[step]) = diagonal[step];
         reflect(&matrix(step, step), corner(factors.basis, step, step), left.data());
     }

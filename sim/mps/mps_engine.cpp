@@ -109,6 +109,28 @@ public:
     void restart() override { *this = MpsEngine(options_); }
     [[nodiscard]] double bytes() const { return chain_.bytes(); }
 
+    Complex overlap(MpsEngine& ket) {
+        constexpr std::int64_t room_to_reorder = 1024;
+        finish();
+        ket.finish();
+        require_room(ket.bytes(), "a copy of the state");
+        mps::Chain chain = ket.chain_;
+        chain.set_limit({std::max(chain.limit().size, room_to_reorder)});
+        std::vector<int> goals(sites_.size()); // Of the qubit at each of its sites.
+        for (int qubit = 0; qubit < num_qubits(); ++qubit) {
+            goals[ket.sites_[qubit]] = sites_[qubit];
+        }
+        Eigen::Matrix4cd swap = Eigen::Matrix4cd::Identity();
+        swap.row(1).swap(swap.row(2));
+        for (int next = 1; next < num_qubits(); ++next) {
+            for (int site = next; site > 0 && goals[site - 1] > goals[site]; --site) {
+                std::swap(goals[site - 1], goals[site]);
+                chain.apply(swap, site - 1);
+            }
+        }
+        return mps::overlap(chain_, chain);
+    }
+
 private:
     /// Drops the gate's controls whose values are known, and gives it a target if it has none.
     /// Returns whether it acts at all.
@@ -149,6 +171,10 @@ private:
 
 std::unique_ptr<Engine> make_mps_engine(const MpsOptions& options) {
     return std::make_unique<MpsEngine>(options);
+}
+
+Complex overlap_of_chains(Engine& bra, Engine& ket) {
+    return dynamic_cast<MpsEngine&>(bra).overlap(dynamic_cast<MpsEngine&>(ket));
 }
 
 } // namespace kronket::sim

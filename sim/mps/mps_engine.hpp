@@ -15,4 +15,8 @@ struct MpsOptions {
 
 [[nodiscard]] std::unique_ptr<Engine> make_mps_engine(const MpsOptions& options);
 
+/// <bra|ket>, for two such engines of one width.
+/// @throws MethodLimit if a bond grows too large while the qubits of one are put into the other's order.
+[[nodiscard]] Complex overlap_of_chains(Engine& bra, Engine& ket);
+
 } // namespace kronket::sim

@@ -6,6 +6,7 @@
 #include "sim/engine/progress_reporter.hpp"
 
 #include <map>
+#include <numeric>
 
 namespace kronket::sim::mps {
 namespace {
@@ -19,42 +20,61 @@ std::vector<int> positions_of(std::span<const int> sites) {
     return positions;
 }
 
-/// Draws the sites from the first on, where the centre is, into the rows from `first` to `end`. Shots that have agreed
-/// so far share a column, which holds the state that their outcomes leave on the next bond.
+/// Whatever lies left of the centre acts as a measurement of its left bond. These are that bond's values in some shots.
+std::vector<Index> draw_left_bond(const Tensor& centre, std::size_t shots, RandomStream& random) {
+    std::vector<Index> values(shots);
+    if (centre.left() > 1) {
+        Eigen::VectorXd sums = centre.wide().rowwise().squaredNorm();
+        std::partial_sum(sums.begin(), sums.end(), sums.begin());
+        std::ranges::generate(values, [&] {
+            return std::lower_bound(sums.begin(), sums.end(), random.uniform() * sums[sums.size() - 1]) - sums.begin();
+        });
+    }
+    return values;
+}
+
+/// Draws the sites from the centre on, into the rows from `first` to `end`. Shots that have agreed so far share a row
+/// of `states`: the state that their outcomes leave on the next bond.
 void sample_batch(const Chain& chain, std::span<const int> positions, RandomStream random, BitRows& rows,
                   std::uint64_t first, std::uint64_t end) {
-    Matrix states = Matrix::Ones(1, 1);
-    std::vector<Index> columns(end - first);
-    std::vector<double> weights;   // Of each column and value.
-    std::vector<Index> successors; // Likewise.
-    for (int site = 0; site < std::ssize(positions); ++site) {
-        const Index bond = chain[site].right();
-        const Matrix both = product_of(chain[site].wide().transpose(), states);
-        const auto branch = [&](Index number) {
-            return Eigen::Map<const Eigen::VectorXcd, 0, Eigen::InnerStride<2>>(&both(number % 2, number / 2), bond);
-        };
-        weights.resize(2 * states.cols());
-        for (Index number = 0; number < std::ssize(weights); ++number) {
-            weights[number] = branch(number).squaredNorm();
+    const Tensor& centre = chain[chain.centre()];
+    Matrix states = Matrix::Identity(centre.left(), centre.left());
+    std::vector<Index> state_of = draw_left_bond(centre, end - first, random);
+    std::vector<double> weights;                 // Of each branch: a state with the value 0, and then each with 1.
+    std::vector<Index> successors;               // Likewise.
+    std::vector<std::pair<Index, double>> taken; // Each branch that goes on, and what normalises it.
+    for (int site = chain.centre(); site < std::ssize(positions); ++site) {
+        const Index count = states.rows();
+        const Tensor both(product_of(states, chain[site].wide()), count);
+        const Matrix& branches = both.tall();
+        weights.assign(2 * count, 0);
+        for (Index column = 0; column < branches.cols(); ++column) {
+            std::transform(weights.begin(), weights.end(), &branches(0, column), weights.begin(),
+                           [](double sum, Complex entry) { return sum + std::norm(entry); });
         }
         successors.assign(weights.size(), -1);
-        Index count = 0;
-        for (std::size_t shot = 0; shot < columns.size(); ++shot) {
-            const Index zero = 2 * columns[shot];
-            const Mask value = random.uniform() * (weights[zero] + weights[zero + 1]) < weights[zero] ? 0 : 1;
-            if (const int position = positions[site]; position >= 0) {
-                row_at(rows, first + shot)[position / 64] |= value << position % 64;
+        taken.clear();
+        const int position = positions[site];
+        for (std::size_t shot = 0; shot < state_of.size(); ++shot) {
+            const Index zero = state_of[shot];
+            const auto value = Index{random.uniform() * (weights[zero] + weights[zero + count]) >= weights[zero]};
+            if (position >= 0) {
+                row_at(rows, first + shot)[position / 64] |= static_cast<Mask>(value) << position % 64;
             }
-            Index& successor = successors[zero + value];
+            const Index branch = zero + value * count;
             // Across a bond of one, nothing depends on the outcomes so far.
-            successor = bond == 1 ? 0 : successor < 0 ? count++ : successor;
-            columns[shot] = successor;
-        }
-        states.resize(bond, std::max<Index>(count, 1));
-        for (Index number = 0; number < std::ssize(weights); ++number) {
-            if (successors[number] >= 0) {
-                states.col(successors[number]) = branch(number) * (1 / std::sqrt(weights[number]));
+            Index& successor = successors[branches.cols() == 1 ? 0 : branch];
+            if (successor < 0) {
+                successor = std::ssize(taken);
+                taken.emplace_back(branch, 1 / std::sqrt(weights[branch]));
             }
+            state_of[shot] = successor;
+        }
+        states.resize(std::ssize(taken), branches.cols());
+        for (Index column = 0; column < branches.cols(); ++column) {
+            std::ranges::transform(taken, &states(0, column), [from = &branches(0, column)](const auto& branch) {
+                return from[branch.first] * branch.second;
+            });
         }
     }
 }
@@ -62,12 +82,12 @@ void sample_batch(const Chain& chain, std::span<const int> positions, RandomStre
 } // namespace
 
 BitRows sample(Chain& chain, std::span<const int> sites, std::uint64_t shots, RandomStream& random, int threads) {
-    constexpr std::uint64_t batch = 512;
+    constexpr std::uint64_t batch = 252; // With a power of two, the columns would evict each other from the cache.
     constexpr double worth_threads = 1e6;
-    chain.move_centre(0);
+    chain.move_centre(std::ranges::min(sites));
     const std::vector<int> positions = positions_of(sites);
     double work = 0;
-    for (int site = 0; site < std::ssize(positions); ++site) {
+    for (int site = chain.centre(); site < std::ssize(positions); ++site) {
         work += static_cast<double>(shots) * (10 + static_cast<double>(chain[site].tall().size()) / 3);
     }
     WorkMeter::current().spend(work);
@@ -139,6 +159,14 @@ double expectation(Chain& chain, const PauliProduct& product) {
         overlap = times(chain[site].tall().adjoint(), image.tall());
     }
     return overlap.trace().real();
+}
+
+Complex overlap(const Chain& bra, const Chain& ket) {
+    Matrix so_far = Matrix::Ones(1, 1);
+    for (int site = 0; site < bra.size(); ++site) {
+        so_far = times(bra[site].tall().adjoint(), Tensor(times(so_far, ket[site].wide()), so_far.rows()).tall());
+    }
+    return so_far(0, 0);
 }
 
 Complex amplitude(const Chain& chain, const std::vector<bool>& values) {

@@ -13,6 +13,7 @@ namespace kronket::sim::mps {
 [[nodiscard]] double expectation(Chain& chain, const PauliProduct& product);
 
 /// The amplitude of the basis state in which each site has this value.
+[[nodiscard]] Complex overlap(const Chain& bra, const Chain& ket);
 [[nodiscard]] Complex amplitude(const Chain& chain, const std::vector<bool>& values);
 
 } // namespace kronket::sim::mps

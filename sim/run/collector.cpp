@@ -54,28 +54,33 @@ Share Collector::share() const {
     return {options_.shots, exact ? 1.0 : 0.0, asks_for_a_state || (options_.shots == 0 && !exact)};
 }
 
-void Collector::visit(Engine& engine, Leaf& leaf, Counts* own) {
-    const auto& execution = leaf.path.execution();
-    const Share& share = leaf.share;
+void Collector::read_outcomes(Engine& engine, const circuits::Execution& execution, const Share& share,
+                              RandomStream& random, Counts* own) {
     const Readout readout = readout_of(execution);
     Tally<std::int64_t> counts;
     if (share.shots > 0) {
-        readout.sample(engine, share.shots, leaf.random, counts);
+        readout.sample(engine, share.shots, random, counts);
     }
     if (own != nullptr) {
         *own = Tally(counts).finish(register_sizes_);
     }
+    add_counts(execution, std::move(counts));
+    if (options_.probabilities && share.probability > 0) {
+        const std::scoped_lock lock(mutex_);
+        probabilities_.add(readout.probabilities(engine, share.probability, negligible(precision_)));
+    }
+}
+
+void Collector::visit(Engine& engine, Leaf& leaf, Counts* own) {
+    const Share& share = leaf.share;
+    read_outcomes(engine, leaf.path.execution(), share, leaf.random, own);
     const double weight = averages_shots_ ? static_cast<double>(share.shots) : share.probability;
     auto values = weight > 0 ? observables_.evaluate(engine) : std::vector<double>();
 
-    add_counts(execution, std::move(counts));
     const std::scoped_lock lock(mutex_);
     fidelity_ = std::min(fidelity_, engine.fidelity());
     if (!values.empty()) {
         branch_values_.push_back({{leaf.job, branch_values_.size()}, weight, std::move(values)});
-    }
-    if (options_.probabilities && share.probability > 0) {
-        probabilities_.add(readout.probabilities(engine, share.probability, negligible(precision_)));
     }
     if (options_.density_matrix && share.probability > 0) {
         Operator part = density_matrix_of(engine, num_qubits_);

@@ -30,6 +30,10 @@ public:
     /// `own`, if there is one, gets the counts of this leaf alone.
     void visit(Engine& engine, Leaf& leaf, Counts* own = nullptr);
 
+    /// The part of visit() that takes shots and probabilities, for a branch that `execution` has ended.
+    void read_outcomes(Engine& engine, const circuits::Execution& execution, const Share& share, RandomStream& random,
+                       Counts* own = nullptr);
+
     /// Thread-safe. For shots that have all taken the path of `execution`.
     void add_counts(const circuits::Execution& execution, Tally<std::int64_t> counts);
 

@@ -122,7 +122,7 @@ void AmplitudeTable::absorb(AmplitudeTable& other) {
     const double count = static_cast<double>(size()) * static_cast<double>(other.size());
     const double needed = count * static_cast<double>(16 + 8 * words_for(width));
     require_entries(count, width);
-    WorkMeter::current().spend(needed / 2);
+    WorkMeter::current().spend(1.5 * needed); // Mostly for fresh pages.
     require_room(needed, "the sparse state");
     lay_out(false);
     BitRows joined = zero_rows(size() * other.size(), width);
@@ -182,7 +182,7 @@ void AmplitudeTable::permute(const Action& action, std::span<const Move> moves) 
 void AmplitudeTable::mix(const Action& action) {
     lay_out(false);
     const Operator matrix = gates::target_matrix(action);
-    if (qubits_.size() < 64 && size() == bit(static_cast<int>(qubits_.size()))) {
+    if (is_full()) {
         mix_in_place(action, matrix.entries());
     } else {
         mix_groups(action, matrix.entries());

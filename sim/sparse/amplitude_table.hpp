@@ -31,9 +31,11 @@ public:
     [[nodiscard]] const std::vector<Complex>& amplitudes() const { return amplitudes_; }
     [[nodiscard]] const BitRows& keys();
     [[nodiscard]] std::size_t size() const { return amplitudes_.size(); }
+    [[nodiscard]] bool is_full() const { return qubits_.size() < 64 && size() == std::size_t{1} << qubits_.size(); }
     [[nodiscard]] double bytes() const { return static_cast<double>(8 * bits_.words.size() + 16 * size()); }
 
     void add_column(int qubit, bool value);
+    void rename(int column, int qubit) { qubits_[column] = qubit; }
 
     /// The last column takes its place. It must be settled.
     void remove_column(int column);

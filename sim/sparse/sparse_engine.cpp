@@ -115,6 +115,18 @@ SparseEngine::TableId SparseEngine::join(std::span<const int> qubits) {
     return id;
 }
 
+SparseEngine SparseEngine::split_off(std::span<const int> qubits) {
+    SparseEngine part(static_cast<int>(qubits.size()), max_entries_);
+    for (int j = 0; j < part.num_qubits(); ++j) {
+        const Place place = part.places_[j] = places_[qubits[j]];
+        if (place.table != no_table) {
+            part.tables_.insert(tables_.extract(place.table));
+            part.tables_.at(place.table).rename(place.column, j);
+        }
+    }
+    return part;
+}
+
 void SparseEngine::release(TableId id, std::span<const int> qubits) {
     AmplitudeTable& table = tables_.at(id);
     for (const int qubit : qubits) {
@@ -150,6 +162,14 @@ void SparseEngine::collapse(int qubit, bool outcome, double weight) {
         factor_ *= table.normalise();
     }
     release(id, std::vector(table.qubits()));
+}
+
+std::size_t SparseEngine::size_of_full_table(std::span<const int> qubits) const {
+    const TableId id = qubits.empty() ? no_table : places_[qubits.front()].table;
+    if (id == no_table || std::ranges::any_of(qubits, [&](int qubit) { return places_[qubit].table != id; })) {
+        return 0;
+    }
+    return tables_.at(id).is_full() ? tables_.at(id).size() : 0;
 }
 
 double SparseEngine::bytes() const {

@@ -28,6 +28,13 @@ public:
     std::vector<double> expectations(std::span<const PauliProduct> products) override;
     std::vector<Complex> amplitudes(const BitRows& indices) override;
 
+    /// The entries of the table that holds all of `qubits`, if there is one and it has every key; otherwise 0.
+    [[nodiscard]] std::size_t size_of_full_table(std::span<const int> qubits) const;
+
+    /// <this|other>.
+    /// @throws MethodLimit if this state's tables grow too large when they are joined as the other's are.
+    [[nodiscard]] Complex overlap(SparseEngine other) const;
+
 private:
     using TableId = std::int64_t;
     static constexpr TableId no_table = -1;
@@ -51,6 +58,9 @@ private:
 
     /// Brings the qubits into one table.
     [[nodiscard]] TableId join(std::span<const int> qubits);
+
+    /// Moves out the state of `qubits`, which share no table with the others, and numbers them from 0.
+    [[nodiscard]] SparseEngine split_off(std::span<const int> qubits);
 
     /// Takes those of `qubits` that are settled out of their table, and drops the table if that empties it.
     void release(TableId id, std::span<const int> qubits);

@@ -4,6 +4,8 @@
 #include "sim/sparse/key_index.hpp"
 #include "sim/sparse/sparse_engine.hpp"
 
+#include <numeric>
+
 namespace kronket::sim {
 namespace {
 
@@ -110,16 +112,26 @@ Distribution SparseEngine::marginal(std::span<const int> qubits, double cutoff) 
     Distribution whole{{selection.plain.size(), selection.plain}, {std::norm(factor_)}};
     for (const auto& [id, positions] : selection.positions) {
         const auto [keys, shares] = table_marginal(tables_.at(id), positions, qubits.size());
-        require_listable(static_cast<double>(shares.size()) * static_cast<double>(whole.probabilities.size()),
-                         qubits.size(), max_entries_);
+        // The likeliest first, so that those above the cutoff can be counted before they are listed.
+        std::vector<std::size_t> order(shares.size());
+        std::iota(order.begin(), order.end(), 0);
+        const auto share_of = [&shares = shares](std::size_t j) { return shares[j]; };
+        std::ranges::stable_sort(order, std::greater(), share_of);
+        const auto above_cutoff = [&](double before) {
+            const auto end = std::ranges::upper_bound(order, cutoff / before, std::greater(), share_of);
+            return std::span(order.begin(), end);
+        };
+        double count = 0;
+        for (const double before : whole.probabilities) {
+            count += static_cast<double>(above_cutoff(before).size());
+        }
+        require_listable(count, qubits.size(), max_entries_);
         Distribution next{{keys.words_per_row, {}}, {}};
         for (std::size_t i = 0; i < whole.probabilities.size(); ++i) {
-            for (std::size_t j = 0; j < shares.size(); ++j) {
-                if (const double probability = whole.probabilities[i] * shares[j]; probability >= cutoff) {
-                    append_row(next.outcomes, row_at(whole.outcomes, i));
-                    xor_row(row_at(next.outcomes, next.probabilities.size()), row_at(keys, j));
-                    next.probabilities.push_back(probability);
-                }
+            for (const std::size_t j : above_cutoff(whole.probabilities[i])) {
+                append_row(next.outcomes, row_at(whole.outcomes, i));
+                xor_row(row_at(next.outcomes, next.probabilities.size()), row_at(keys, j));
+                next.probabilities.push_back(whole.probabilities[i] * shares[j]);
             }
         }
         whole = std::move(next);
@@ -182,6 +194,26 @@ std::vector<Complex> SparseEngine::amplitudes(const BitRows& indices) {
         }
     }
     return values;
+}
+
+Complex SparseEngine::overlap(SparseEngine other) const {
+    SparseEngine own = *this;
+    for (const auto& [id, table] : other.tables_) {
+        std::ignore = own.join(table.qubits());
+    }
+    Complex product = std::conj(own.factor_) * other.factor_;
+    for (int qubit = 0; qubit < num_qubits(); ++qubit) {
+        const Place place = own.places_[qubit];
+        product *= place.table != no_table || place.value == other.places_[qubit].value ? 1 : 0;
+    }
+    // Each table now holds whole tables of the other state, so it is compared with just those.
+    for (auto& [id, table] : own.tables_) {
+        SparseEngine part = other.split_off(table.qubits());
+        const std::vector<Complex> others = part.amplitudes(table.keys());
+        product *= std::transform_reduce(others.begin(), others.end(), table.amplitudes().begin(), Complex(),
+                                         std::plus(), [](Complex ket, Complex bra) { return std::conj(bra) * ket; });
+    }
+    return product;
 }
 
 } // namespace kronket::sim

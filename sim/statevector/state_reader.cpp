@@ -1,6 +1,7 @@
 // The readers of amplitudes and expectations.
 #include "sim/statevector/state_reader.hpp"
 
+#include "backends/cpu/storage.hpp"
 #include "sim/engine/actions.hpp"
 #include "sim/engine/progress_reporter.hpp"
 
@@ -108,6 +109,20 @@ BlockReader StateReader::block_reader(std::span<const int> qubits) const {
         std::ranges::transform(factors, block, block.begin(), std::multiplies());
         return origin.factor;
     };
+}
+
+std::optional<Complex> StateReader::overlap(const StateReader& ket) const {
+    backends::cpu::StoredVector left{state_.storage(), {}};
+    backends::cpu::StoredVector right{ket.state_.storage(), {}};
+    for (int qubit = 0; qubit < num_qubits(); ++qubit) {
+        if (stored_bit(qubit) == 0 || ket.stored_bit(qubit) == 0) {
+            return std::nullopt;
+        }
+        left.positions.push_back(lowest_bit(stored_bit(qubit)));
+        right.positions.push_back(lowest_bit(ket.stored_bit(qubit)));
+    }
+    const auto sum = backends::cpu::overlap(left, right);
+    return sum ? std::optional(*sum * std::conj(state_.scale()) * ket.state_.scale()) : std::nullopt;
 }
 
 void StateReader::export_to(void* buffer, std::span<const int> order) const {

@@ -20,6 +20,7 @@ public:
     void read(std::uint64_t first, std::span<Complex> amplitudes) const;
     [[nodiscard]] std::vector<int> stored_order() const;
     [[nodiscard]] BlockReader block_reader(std::span<const int> qubits) const;
+    [[nodiscard]] std::optional<Complex> overlap(const StateReader& ket) const;
 
     /// Every qubit must be in memory.
     void export_to(void* buffer, std::span<const int> order) const;

@@ -122,6 +122,9 @@ public:
     bool stores_all() override { return count_bits(lowering_.map().held_slots) == num_qubits(); }
     std::vector<int> stored_order() override { return reader().stored_order(); }
     BlockReader block_reader(std::span<const int> qubits) override { return reader().block_reader(qubits); }
+    std::optional<Complex> overlap(HostVector& ket) override {
+        return reader().overlap(dynamic_cast<StateVectorEngine&>(ket).reader());
+    }
 
     void restart() override {
         lowering_.restart({std::vector<Qubit>(num_qubits())});

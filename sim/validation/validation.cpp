@@ -231,7 +231,7 @@ private:
 Validation validate(DevicePool& pool, const Side& tested, const Side& reference, std::optional<std::int64_t> shots,
                     std::optional<double> tolerance) {
     return make_call(pool.options().ranks, tested.circuit, tested.options, [&](PublicCall& call) {
-        std::ignore = methods_for(pool.options(), tested.options);
+        std::ignore = methods_for(pool.options(), tested.circuit, tested.options);
         require_shots(shots.value_or(0));
         if (shots == 1) {
             throw InputError("a single shot cannot be held against the reference; ask for many, or for 0");

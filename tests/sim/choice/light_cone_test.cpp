@@ -1,4 +1,4 @@
-// Expectations from the gates that can reach them.
+// Expectations and outcomes from the gates that can reach them.
 #include "tests/sim/methods.hpp"
 
 #include "sim/choice/light_cone.hpp"
@@ -60,7 +60,7 @@ TEST_CASE("light cones widen once for commuting gates, however those are spelt")
 TEST_CASE("light cones reach a grid that no method can hold") {
     constexpr int side = 12;
     constexpr double angle = 0.4;
-    Circuit grid(side * side);
+    Circuit grid(side * side, 3);
     for (int qubit = 0; qubit < side * side; ++qubit) {
         grid.h(qubit);
     }
@@ -73,6 +73,23 @@ TEST_CASE("light cones reach a grid that no method can hold") {
         grid, {.shots = 0, .observables = {PauliSum::parse("X5 + 2 X77 + 1"), PauliSum::parse("X5 X77")}});
     CHECK(result.expectations[0] == doctest::Approx(3 * std::pow(std::cos(angle), 4) + 1));
     CHECK(result.expectations[1] == doctest::Approx(std::pow(std::cos(angle), 8)));
+
+    // Each of two distant qubits is measured along X. The first is misread now and then.
+    grid.h(5).h(77).measure(5, 0).measure(77, 1);
+    const Result outcomes = Simulator().run(grid, {.shots = 5000,
+                                                   .seed = 1,
+                                                   .probabilities = true,
+                                                   .observables = {PauliSum::parse("Z5"), PauliSum::parse("X30")},
+                                                   .noise = NoiseModel().add_readout(0, 0.5, {5})});
+    const double one = (1 - std::pow(std::cos(angle), 4)) / 2;
+    const Expected expected = {{"000", (1 - one) * (1 - one / 2)},
+                               {"001", (1 - one) * one / 2},
+                               {"010", one * (1 - one / 2)},
+                               {"011", one * one / 2}};
+    check_probabilities(outcomes.probabilities, expected);
+    check_counts(outcomes.counts, expected, 5000);
+    CHECK(outcomes.expectations[0] == doctest::Approx(1 - 2 * one));
+    CHECK(outcomes.expectations[1] == doctest::Approx(1 - 2 * one));
 }
 
 } // namespace

@@ -1,6 +1,11 @@
 // Which method `automatic` takes, and what it says when none will do.
 #include "tests/sim/methods.hpp"
 
+#include "sim/choice/rehearsal.hpp"
+#include "sim/sparse/sparse_engine.hpp"
+
+#include <numbers>
+
 namespace kronket::test {
 namespace {
 
@@ -97,9 +102,73 @@ TEST_CASE("automatic runs keep a dense circuit on the state vector under weak no
     CHECK(Simulator().run(circuit, {.shots = 100000, .seed = 1, .noise = noise}).method == Method::statevector);
 }
 
-TEST_CASE("a wide state refuses a fidelity by its method's name") {
-    const State state = Simulator().simulate(library::ghz(60));
-    CHECK_REFUSED(state.fidelity(state), InputError, "method cannot give a fidelity");
+TEST_CASE("a rehearsal of a circuit's end shows a limit that its last gates pass, and no other") {
+    const auto rehearse = [](const Circuit& circuit) {
+        const sim::Workload work = sim::workload_of({}, circuit, circuits::analyze(circuit), RunOptions());
+        sim::SparseEngine engine(circuit.num_qubits(), 1000);
+        sim::rehearse_endings(work, engine);
+    };
+    Circuit measured(40, 1);
+    for (int round = 0; round < 20; ++round) {
+        for (int qubit = 1; qubit < 40; ++qubit) {
+            measured.ry(1, qubit).cx(qubit, 0).measure(qubit, 0).reset(qubit);
+        }
+    }
+    CHECK_NOTHROW(rehearse(measured));
+    CHECK_REFUSED(rehearse(Circuit(measured).append(scrambler(40))), ResourceError, "with only the circuit's last");
+}
+
+TEST_CASE("a list of probabilities that is too long gets no advice to approximate") {
+    for (const Circuit& circuit : {shallow_line(60), random_clifford(60, 300, 1)}) {
+        CHECK_THROWS_WITH_AS(Simulator().run(circuit, {.probabilities = true, .limits = {.entries = 100}}),
+                             "the list of probabilities has more than 100 outcomes (limit entries); measure fewer "
+                             "qubits, or sample with shots",
+                             ResourceError);
+    }
+}
+
+TEST_CASE("a Kraus channel in the circuit rules out the stabilizer method") {
+    const Circuit circuit = library::ghz(100).channel(Channel::amplitude_damping(0.1), {3});
+    CHECK(Simulator().inspect(circuit).methods == std::vector{Method::sparse, Method::mps});
+    CHECK_REFUSED(Simulator().run(circuit, {.method = Method::stabilizer}), InputError, "only Pauli noise");
+}
+
+TEST_CASE("fidelities agree between all the methods that have amplitudes, at any width") {
+    const Simulator simulator({.backend = Backend::cpu});
+    const Circuit first = random_circuit(6, 12, 1).ry(1, 0).ry(2, 1).ry(1, 2).ry(2, 3).ry(1, 4).ry(2, 5);
+    const Circuit second = Circuit(6).h(0).cx(0, 4).ry(1, 2).cx(2, 5).t(5).x(1);
+    const double expected = simulator.simulate(first).fidelity(simulator.simulate(second));
+    REQUIRE(expected > 1e-4);
+    for (const int width : {8, 70}) {
+        const auto spread = [&](const Circuit& part, Method method) {
+            return simulator.simulate(Circuit(width).x(3).append(part, {width - 1, 0, 5, 2, 6, 1}), {.method = method});
+        };
+        for (const Method left : {Method::statevector, Method::sparse, Method::mps}) {
+            for (const Method right : {Method::statevector, Method::sparse, Method::mps}) {
+                INFO(width, " qubits: ", to_string(left), " and ", to_string(right));
+                CHECK(std::abs(spread(first, left).fidelity(spread(second, right)) - expected) < 1e-12);
+            }
+        }
+    }
+}
+
+TEST_CASE("fidelities of wide states need no list of their amplitudes") {
+    const Simulator simulator;
+    const State line = simulator.simulate(shallow_line(80));
+    const double x = line.expectation(PauliSum::parse("X7"));
+    const double turned = line.fidelity(simulator.simulate(shallow_line(80).rx(std::numbers::pi / 2, 7)));
+    CHECK(turned == doctest::Approx((1 + x * x) / 2));
+    Circuit uniform(80);
+    for (int qubit = 0; qubit < 80; ++qubit) {
+        uniform.h(qubit);
+    }
+    const State product = simulator.simulate(uniform, {.method = Method::sparse, .limits = {.entries = 1000}});
+    CHECK(std::log2(product.fidelity(simulator.simulate(library::ghz(80)))) == doctest::Approx(-79));
+    CHECK(product.fidelity(product) == doctest::Approx(1));
+    CHECK_REFUSED(product.fidelity(simulator.simulate(uniform, {.method = Method::mps, .limits = {.entries = 1000}})),
+                  ResourceError, "make both with");
+    CHECK_REFUSED(line.fidelity(simulator.simulate(uniform, {.method = Method::stabilizer})), InputError,
+                  "stabilizer method cannot give a fidelity");
 }
 
 TEST_CASE("automatic sweeps choose for each row") {
