@@ -17,7 +17,7 @@ namespace {
 
 std::string complex_text(Complex number, int digits) {
     // Adding 0 turns a negative zero into a plain one.
-    const std::string real = fmt::format("{:.{}g}", number.real() + 0.0, digits);
+    std::string real = fmt::format("{:.{}g}", number.real() + 0.0, digits);
     if (number.imag() == 0) {
         return real;
     }

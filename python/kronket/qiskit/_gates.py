@@ -25,10 +25,9 @@ _MOST_REPEATS = 1024
 _STANDARD = get_standard_gate_name_mapping()
 
 # The standard gates that Kronket has under Qiskit's names. Any that Qiskit adds will go by their definitions.
-NAMED = frozenset(
-    """id x y z h s sdg t tdg sx sxdg rx ry rz r p u u1 u2 u3 global_phase cx cy cz ch cs csdg csx crx cry crz cp cu cu1
-    cu3 swap iswap dcx ecr rxx ryy rzz rzx xx_plus_yy xx_minus_yy ccx ccz cswap rccx c3sx rcccx""".split()  # noqa: SIM905
-)
+_NAMES = """id x y z h s sdg t tdg sx sxdg rx ry rz r p u u1 u2 u3 global_phase cx cy cz ch cs csdg csx crx cry crz
+    cp cu cu1 cu3 swap iswap dcx ecr rxx ryy rzz rzx xx_plus_yy xx_minus_yy ccx ccz cswap rccx c3sx rcccx"""
+NAMED = frozenset(_NAMES.split())
 
 
 def controlled(gate: Gate, count: int, state: int) -> Gate:
