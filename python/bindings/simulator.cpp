@@ -190,7 +190,7 @@ auto without_python(const Argument& argument) {
 /// Binds `work(simulator, circuit, options, more...)`, with all the fields of SimulateOptions as keyword arguments.
 template <typename... More, typename Work, typename... Names>
 void add_simulation_by_method(nb::class_<Simulator>& type, const char* name, const char* documentation, Work work,
-                              Names... more_names) {
+                              const Names&... more_names) {
     type.def(
         name,
         [work](const Simulator& self, const Circuit& circuit, std::optional<std::uint64_t> seed,
