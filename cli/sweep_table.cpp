@@ -25,6 +25,7 @@ Cell number_cell(std::string heading, double value, int digits) {
 template <typename Items, typename Spell>
 std::string list_of(const Items& items, std::size_t total, Spell spell) {
     std::vector<std::string> spelt;
+    spelt.reserve(std::size(items));
     for (const auto& item : items) {
         spelt.push_back(spell(item));
     }

@@ -7,7 +7,8 @@ function(kronket_configure target)
         LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/lib
         BUILD_RPATH_USE_ORIGIN ON UNITY_BUILD_BATCH_SIZE 0)
     target_include_directories(${target} PRIVATE ${PROJECT_SOURCE_DIR})
-    target_include_directories(${target} SYSTEM PRIVATE ${RANDOM123_INCLUDE_DIR} ${XXHASH_INCLUDE_DIR} ${CEREAL_INCLUDE_DIR})
+    target_include_directories(${target} SYSTEM PRIVATE
+        ${RANDOM123_INCLUDE_DIR} ${XXHASH_INCLUDE_DIR} ${CEREAL_INCLUDE_DIR})
     target_compile_options(${target} PRIVATE
         "$<$<COMPILE_LANGUAGE:CXX>:-Wall;-Wextra;$<$<BOOL:${KRONKET_WERROR}>:-Werror>>"
         "$<$<COMPILE_LANG_AND_ID:CXX,GNU>:-fno-semantic-interposition>"

@@ -50,7 +50,8 @@ public:
           found_(sim::blank_evaluation(circuit.num_qubits(), names_.size(), observables.size(), options)) {
         for (std::size_t index = 0; index < values.size(); ++index) {
             const std::string& name = names_[index % names_.size()];
-            if (!std::isfinite(rows_[index / names_.size()][name] = values[index])) {
+            rows_[index / names_.size()][name] = values[index];
+            if (!std::isfinite(values[index])) {
                 sim::refuse_number(index / names_.size(), "parameter " + text::quote(name), values[index]);
             }
         }

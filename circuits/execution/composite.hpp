@@ -3,6 +3,8 @@
 
 #include "circuits/program/block.hpp"
 
+#include <kronket/limits.hpp>
+
 #include <string>
 #include <vector>
 
