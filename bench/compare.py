@@ -105,7 +105,8 @@ class Runner:
             file.write_text(kinds.to_json(contest.qubits, kinds.blocks(family, contest.qubits, self.options.seed)))
         probes = [str(index) for index in circuits.probes(contest.qubits)]
         program = self.options.kronket.with_name("bench-matrices")
-        result = json.loads(subprocess.check_output([program, file, contest.backend, contest.precision, *probes]))
+        command = [program, file, contest.backend, contest.precision, "statevector", *probes]
+        result = json.loads(subprocess.check_output(command))
         return result, as_complex([result["amplitudes"][probe] for probe in probes])
 
     def peer_row(self, family: str, device: str) -> Json | None:

@@ -28,13 +28,17 @@ double arithmetic_of(const backends::Pass& pass, const backends::Op& op) {
     case Kind::phase:
         return complex_product * share * phased;
     case Kind::parity:
+    case Kind::addition:
         return complex_product / 2;
     case Kind::rotate:
         return 2 + complex_product / 2 * phased;
     case Kind::dense:
         return share * (count_bits(op.targets) == 1 ? 2 * complex_product : 1 + (3 << count_bits(op.targets)));
     case Kind::diagonal:
+    case Kind::row_parity:
         return complex_product * share;
+    case Kind::row_matrix:
+        return 2 * complex_product * share;
     case Kind::flip:
     case Kind::expectation:
         break;

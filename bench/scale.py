@@ -134,6 +134,26 @@ def busy(options: argparse.Namespace) -> None:
         sys.exit("beside a busy process, all threads take more than 1.5 times as long as one")
 
 
+def choosing(options: argparse.Namespace) -> None:
+    """The method `auto` against `statevector`, on all fourteen circuits. Each figure is the least of five runs."""
+    import kinds  # It needs NumPy.
+
+    n = options.qubits
+    texts = {f"{name}.qasm": circuits.to_qasm(n, circuits.gates(name, n)) for name in circuits.HEADLINE}
+    texts |= {f"{name}.json": kinds.to_json(n, kinds.blocks(name, n)) for name in kinds.KINDS}
+    losses = []
+    with tempfile.TemporaryDirectory() as folder:
+        for name, text in texts.items():
+            (Path(folder) / name).write_text(text)
+            command = [options.kronket.with_name("bench-matrices"), Path(folder) / name, options.backend, options.precision]
+            runs = [[json.loads(subprocess.check_output([*command, method, "0"])) for method in ("statevector", "auto")]
+                    for _ in range(5)]  # fmt: skip
+            named, chosen = (min(sum(run["seconds"].values()) for run in column) for column in zip(*runs))
+            losses.append(chosen / named)
+            print(f"{name}: {1000 * named:.1f} ms, {losses[-1] - 1:+.1%} under auto, by {runs[0][1]['method']}", flush=True)
+    print(f"geometric mean {statistics.geometric_mean(losses) - 1:+.1%}, worst {max(losses) - 1:+.1%}")
+
+
 def break_even(options: argparse.Namespace) -> None:
     """Whole processes, so that each device's start-up counts."""
     for n in range(options.qubits - 4, options.qubits + 1):
@@ -145,7 +165,7 @@ def break_even(options: argparse.Namespace) -> None:
 
 
 def main() -> None:
-    measures = {measure.__name__: measure for measure in (size, shots, start, length, threads, busy, break_even)}
+    measures = {measure.__name__: measure for measure in (size, shots, start, length, threads, busy, choosing, break_even)}
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("measure", choices=measures)
     parser.add_argument("--qubits", type=int, help="default: 25, or 16 for busy")

@@ -43,32 +43,32 @@ std::size_t count_table_rows(std::size_t values, std::size_t columns, std::size_
 /// The runner of a table whose rows are too wide for a batch, or differ in more than their angles.
 class RowByRow {
 public:
-    RowByRow(const Circuit& circuit, std::span<const double> values, const std::vector<PauliSum>& observables,
-             const EvaluateOptions& options, std::size_t rows)
-        : circuit_(circuit), names_(circuit.parameters()), weights_(options.weights), rows_(rows),
+    /// `options` has its `rows`.
+    RowByRow(const Circuit& circuit, const std::vector<PauliSum>& observables, const EvaluateOptions& options)
+        : circuit_(circuit), names_(circuit.parameters()), weights_(options.weights),
           options_{.shots = 0, .seed = 0, .observables = observables, .gradient = options.gradient},
           found_(sim::blank_evaluation(circuit.num_qubits(), names_.size(), observables.size(), options)) {
-        for (std::size_t index = 0; index < values.size(); ++index) {
-            const std::string& name = names_[index % names_.size()];
-            rows_[index / names_.size()][name] = values[index];
-            if (!std::isfinite(values[index])) {
-                sim::refuse_number(index / names_.size(), "parameter " + text::quote(name), values[index]);
-            }
-        }
         const auto bad = std::ranges::find_if(weights_, [](double weight) { return !std::isfinite(weight); });
         if (bad != weights_.end()) {
             sim::refuse_number((bad - weights_.begin()) / observables.size(), "a weight", *bad);
         }
     }
 
-    /// A sweep has every method, and shares rows between ranks, but gives neither whole states nor weighted gradients.
-    Evaluation run(const Simulator& simulator, sim::DevicePool& pool) && {
-        if (weights_.empty() && found_.states.empty() && found_.probabilities.empty()) {
-            simulator.sweep(circuit_, rows_, options_, [&](std::size_t row, const Result& result) {
-                found_.device = result.device;
-                store(row, result.expectations, result.gradients);
-            });
-        } else {
+    Evaluation run(const Simulator& simulator, sim::DevicePool& pool, std::span<const double> values,
+                   sim::ProgressReporter& progress) && {
+        constexpr std::size_t most_values = 1 << 16; // That are held by name at one time.
+        const std::size_t stretch = std::max<std::size_t>(most_values / (names_.size() + 1), 64);
+        const auto share = [&](std::size_t rows) {
+            return static_cast<double>(rows) / static_cast<double>(found_.rows);
+        };
+        for (; first_ < found_.rows; first_ += rows_.size()) {
+            name_rows(values, std::min(stretch, found_.rows - first_));
+            progress.set_finished(share(first_), share(rows_.size()));
+            // A sweep has every method, and shares rows between ranks, but has neither states nor weights.
+            if (weights_.empty() && found_.states.empty() && found_.probabilities.empty()) {
+                run_as_sweep(simulator);
+                continue;
+            }
             options_.method = Method::statevector;
             const auto work = [&](const sim::PublicCall& call) { return run_on_vectors(pool, call); };
             found_.device =
@@ -78,6 +78,42 @@ public:
     }
 
 private:
+    void name_rows(std::span<const double> values, std::size_t count) {
+        rows_.assign(count, {});
+        for (std::size_t index = first_ * names_.size(); index < (first_ + count) * names_.size(); ++index) {
+            const std::string& name = names_[index % names_.size()];
+            rows_[index / names_.size() - first_][name] = values[index];
+            if (!std::isfinite(values[index])) {
+                sim::refuse_number(index / names_.size(), "parameter " + text::quote(name), values[index]);
+            }
+        }
+    }
+
+    /// Gives an error in `work` the number of a row of this stretch.
+    void in_row(std::size_t row, const std::function<void()>& work) const {
+        try {
+            work();
+        } catch (const InputError& error) {
+            throw InputError(error.place(), fmt::format("{}\nnote: in row {} of the table, counting from 0",
+                                                        error.cause(), first_ + row));
+        }
+    }
+
+    void run_as_sweep(const Simulator& simulator) {
+        std::size_t done = 0;
+        try {
+            simulator.sweep(circuit_, rows_, options_, [&](std::size_t /*row*/, const Result& result) {
+                found_.device = result.device;
+                store(first_ + done++, result.expectations, result.gradients);
+            });
+        } catch (const InputError&) {
+            // A sweep numbers its rows otherwise, so the one that failed is made to fail alone.
+            options_.parameters = rows_[done];
+            in_row(done, [&] { simulator.run(circuit_, options_); });
+            throw;
+        }
+    }
+
     DeviceInfo run_on_vectors(sim::DevicePool& pool, const sim::PublicCall& call) {
         const sim::Choice choice =
             choose(pool, sim::workload_of(pool.options(), circuit_, call.analysis, options_, rows_));
@@ -87,12 +123,7 @@ private:
             if (!engines[worker].engine) {
                 engines[worker] = start(pool, choice);
             }
-            try {
-                run_row(*engines[worker].engine, row);
-            } catch (const InputError& error) {
-                throw InputError(error.place(),
-                                 fmt::format("{}\nnote: in row {} of the table, counting from 0", error.cause(), row));
-            }
+            in_row(row, [&] { run_row(*engines[worker].engine, row); });
         });
         return engines.front().device;
     }
@@ -114,16 +145,16 @@ private:
         std::ranges::for_each(options_.observables, [&](const PauliSum& sum) { observables.add(sum.terms()); });
         const std::vector<double> expectations = observables.evaluate(engine);
         if (!found_.states.empty() || !found_.probabilities.empty()) {
-            store_state(engine, row);
+            store_state(engine, first_ + row);
         }
         std::vector<Bindings> gradients;
-        for (const PauliSum& sum : differentiated(row)) {
+        for (const PauliSum& sum : differentiated(first_ + row)) {
             if (!gradients.empty()) {
                 play();
             }
             gradients.push_back(sim::GradientTape(circuit_, rows_[row]).differentiate(engine, sum));
         }
-        store(row, expectations, gradients);
+        store(first_ + row, expectations, gradients);
     }
 
     [[nodiscard]] std::vector<PauliSum> differentiated(std::size_t row) const {
@@ -165,6 +196,7 @@ private:
     const Circuit& circuit_;
     std::vector<std::string> names_;
     std::span<const double> weights_;
+    std::size_t first_ = 0; ///< The number of the first of `rows_`, which are a stretch of the table.
     std::vector<Bindings> rows_;
     RunOptions options_;
     Evaluation found_;
@@ -190,7 +222,7 @@ Evaluation Simulator::evaluate(const Circuit& circuit, std::span<const double> v
             found = tables_->evaluate(*devices_, choice, circuit, values, observables, complete);
         }
         if (!found) {
-            found = RowByRow(circuit, values, observables, complete, rows).run(*this, *devices_);
+            found = RowByRow(circuit, observables, complete).run(*this, *devices_, values, progress);
         }
         progress.finish();
         return std::move(*found);

@@ -103,7 +103,8 @@ Step Unfolding::begin_call() {
 }
 
 bool Unfolding::lacks_values() const {
-    return std::ranges::any_of(frames_[depth_].call.values, [](double value) { return std::isnan(value); });
+    const Invocation& call = frames_[depth_].call;
+    return bindings_ != nullptr && bindings_->empty() && std::ranges::any_of(call.formulas, &Angle::is_symbolic);
 }
 
 std::optional<std::vector<gates::Rotation>> Unfolding::rotations() const {

@@ -11,9 +11,6 @@ namespace {
 
 using ChannelKind = gates::ChannelForm::Kind;
 
-/// A longer circuit runs shot by shot, in less memory.
-constexpr std::size_t longest_noisy_circuit = 1 << 18;
-
 double chance_of_striking(const gates::ChannelForm& channel) {
     return std::reduce(channel.odds.begin() + 1, channel.odds.end());
 }
@@ -34,22 +31,36 @@ std::size_t pick_by_weight(std::span<const double> weights, double share) {
 }
 
 bool NoisyCircuit::add(const Action& action) {
-    std::ranges::copy(operands_of(action), std::inserter(used_qubits_, used_qubits_.end()));
-    if (action.kind == Action::Kind::matrix) {
-        widest_matrix_ = std::max(widest_matrix_, static_cast<int>(action.targets.size()));
-    }
-    entries_ += action.entries.size();
+    footprint_.add(action);
     gates_.push_back(action);
-    return size() + entries_ / 16 <= longest_noisy_circuit;
+    return footprint_.size <= Footprint::largest;
 }
 
 bool NoisyCircuit::add(const gates::ChannelForm& channel, const std::vector<int>& qubits) {
-    used_qubits_.insert(qubits.begin(), qubits.end());
+    footprint_.qubits.insert(qubits.begin(), qubits.end());
+    footprint_.size += qubits.size();
+    if (channel.kind == ChannelKind::kraus) {
+        kraus_strikes_ += chance_of_striking(channel);
+    } else {
+        const bool mixes = channel.kind == ChannelKind::depolarizing;
+        pauli_departures_ += 1 - (mixes ? channel.odds.front() : std::ranges::max(channel.odds));
+    }
     channels_.push_back({&channel, qubits, sites_, gates_.size()});
     sites_ += qubits.size();
     hazards_.push_back(hazard() - std::log1p(-std::min(chance_of_striking(channel), 1 - 0x1p-53)));
-    return size() <= longest_noisy_circuit &&
+    return footprint_.size <= Footprint::largest &&
            (channel.kind != ChannelKind::kraus || (qubits.size() == 1 && channel.operators.size() <= most_operators));
+}
+
+int NoisyCircuit::entangled_width() const {
+    Lowering lowering(footprint_.qubits.empty() ? 0 : *footprint_.qubits.rbegin() + 1);
+    for (auto gate = gates_.begin(); gate != gates_.end() && count_bits(lowering.map().held_slots) < width(); ++gate) {
+        lowering.apply(*gate);
+        if (lowering.queue().is_full()) {
+            std::ignore = lowering.queue().take();
+        }
+    }
+    return count_bits(lowering.map().held_slots);
 }
 
 void NoisyCircuit::plan(BatchPlanner& planner) const {

@@ -2,8 +2,7 @@
 #pragma once
 
 #include "sim/batch/batch_planner.hpp"
-
-#include <set>
+#include "sim/batch/footprint.hpp"
 
 namespace kronket::sim {
 
@@ -15,6 +14,7 @@ struct Strike {
     /// If set, the matrix is one of this channel's Kraus operators, which `uniform` picks once the state is known.
     const gates::ChannelForm* undecided = nullptr;
     double uniform = 0;
+    bool jumps = false; ///< It has picked another operator than the first.
 };
 
 /// A list of gates and channels. Each qubit of each channel is a site.
@@ -26,13 +26,19 @@ public:
     [[nodiscard]] bool add(const Action& action);
     [[nodiscard]] bool add(const gates::ChannelForm& channel, const std::vector<int>& qubits);
 
-    [[nodiscard]] int width() const { return static_cast<int>(used_qubits_.size()); }
-    [[nodiscard]] int widest_matrix() const { return widest_matrix_; }
-    [[nodiscard]] std::size_t size() const { return gates_.size() + sites_; }
+    [[nodiscard]] const Footprint& footprint() const { return footprint_; }
+    [[nodiscard]] int width() const { return static_cast<int>(footprint_.qubits.size()); }
+
+    /// How many qubits a shot on its own would hold, which keeps those apart that nothing has entangled.
+    [[nodiscard]] int entangled_width() const;
     [[nodiscard]] std::size_t sites() const { return sites_; }
 
     /// The mean number of channels that strike in a shot, more or less.
     [[nodiscard]] double hazard() const { return hazards_.empty() ? 0 : hazards_.back(); }
+
+    /// The mean number of Pauli channels at which a shot leaves the likeliest path, and of Kraus channels that strike.
+    [[nodiscard]] double pauli_departures() const { return pauli_departures_; }
+    [[nodiscard]] double kraus_strikes() const { return kraus_strikes_; }
 
     void plan(BatchPlanner& planner) const;
 
@@ -50,10 +56,10 @@ private:
     std::vector<Action> gates_;
     std::vector<Channel> channels_;
     std::vector<double> hazards_; ///< Up to each channel, the sum of -log(the chance that it does not strike).
-    std::set<int> used_qubits_;
+    double pauli_departures_ = 0;
+    double kraus_strikes_ = 0;
+    Footprint footprint_;
     std::size_t sites_ = 0;
-    std::size_t entries_ = 0;
-    int widest_matrix_ = 0;
 };
 
 [[nodiscard]] gates::Matrix2 to_matrix2(const Operator& matrix);

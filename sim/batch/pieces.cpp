@@ -6,11 +6,12 @@
 
 namespace kronket::sim {
 
-std::size_t Pieces::rows_in_each(backends::BatchSize each, std::size_t rows) const {
+std::size_t Pieces::rows_in_each(backends::BatchSize each, std::size_t host_bytes, std::size_t rows) const {
     constexpr std::size_t least_numbers = 1 << 16; // That are worth a stream of their own.
     const backends::BatchShape& shape = place_.shape;
     const std::size_t numbers = bit(each.width) + 4 * each.matrices + each.sums;
-    const std::size_t fitting = shape.piece_bytes / backends::amplitude_bytes(place_.precision) / numbers;
+    const std::size_t fitting =
+        shape.piece_bytes / (backends::amplitude_bytes(place_.precision) * numbers + host_bytes);
     const std::size_t share = shape.streams > 0 ? std::max(rows / shape.streams + 1, least_numbers / numbers) : rows;
     const std::size_t most = std::max(fitting / shape.row_multiple, std::size_t{1}) * shape.row_multiple;
     return std::min(most, rounded_up(std::min(rows, share), shape.row_multiple));

@@ -12,8 +12,9 @@ public:
 
     [[nodiscard]] const BatchPlace& place() const { return place_; }
 
-    /// How many of `rows` rows go in a piece, if each takes so much. It does not depend on the thread count.
-    [[nodiscard]] std::size_t rows_in_each(backends::BatchSize each, std::size_t rows) const;
+    /// How many of `rows` rows go in a piece, if each takes so much, and `host_bytes` on the host. It does not depend
+    /// on the thread count.
+    [[nodiscard]] std::size_t rows_in_each(backends::BatchSize each, std::size_t host_bytes, std::size_t rows) const;
 
     /// Calls `work(batch, piece)` for each of `count` pieces, on several threads, and reports the progress.
     /// The error is that of the first piece that fails.

@@ -3,9 +3,19 @@
 #include "backends/support/memory.hpp"
 
 #include <cmath>
-#include <fmt/format.h>
 
 namespace kronket::sim {
+namespace {
+
+/// Each round has a plan of its own. And alone, a qubit that nothing entangles costs nothing, but in a batch it doubles
+/// the state, which outweighs what a batch saves unless that state is small.
+bool suits_a_batch(const Footprint& footprint, std::size_t rounds) {
+    constexpr std::size_t small_width = 11;
+    return footprint.size * rounds <= Footprint::largest &&
+           footprint.qubits.size() <= std::max(small_width, footprint.linked_qubits.size() + 1);
+}
+
+} // namespace
 
 Evaluation blank_evaluation(int num_qubits, std::size_t parameters, std::size_t observables,
                             const EvaluateOptions& options) {
@@ -15,7 +25,7 @@ Evaluation blank_evaluation(int num_qubits, std::size_t parameters, std::size_t 
     const double numbers = static_cast<double>(observables + derivatives) + std::ldexp(per_amplitude, num_qubits);
     // Asking for the free memory takes longer than a small table does.
     if (const double bytes = sizeof(double) * numbers * static_cast<double>(rows); bytes > 0x1p26) {
-        backends::require_host_memory(bytes, fmt::format("the results of {} rows", rows));
+        backends::require_host_memory(bytes, "the table of results");
     }
     const auto amplitudes = [&](bool wanted) { return wanted && rows > 0 ? rows << num_qubits : 0; };
     return {.rows = rows,
@@ -33,11 +43,11 @@ std::optional<Evaluation> TableCache::evaluate(DevicePool& pool, const Choice& c
         circuit, {observables, options.gradient, !options.weights.empty(), options.probabilities || options.states});
     auto& [program, request, traced, runner] = taken.front();
     std::optional<Evaluation> found;
-    if (traced) {
-        const auto rounds = static_cast<double>(request.gradient && !request.weighted ? observables.size() : 1);
-        const double gates = static_cast<double>(traced->gates.size() * choice.work.rows) * rounds;
+    const std::size_t rounds = request.gradient && !request.weighted ? observables.size() : 1;
+    if (traced && suits_a_batch(traced->footprint, rounds)) {
+        const auto gates = static_cast<double>(traced->gates.size() * choice.work.rows * rounds);
         auto place = place_batch(pool, choice, width_of(*traced, request), gates * (request.gradient ? 2 : 1));
-        if (place && BatchPlanner::make_room(place->shape.shape, traced->widest_matrix)) {
+        if (place && BatchPlanner::make_room(place->shape.shape, traced->footprint.widest_matrix)) {
             found = blank_evaluation(circuit.num_qubits(), traced->parameters.size(), observables.size(), options);
             if (!runner || runner->place().device != place->device || runner->place().threads != place->threads) {
                 runner.emplace(*traced, request, *place);

@@ -15,7 +15,13 @@
 namespace kronket::sim {
 namespace {
 
-/// Adds c P psi to the upper half, as P (P lambda + c psi). With a `column`, c is also multiplied by the row's value.
+/// The exponent of the largest of some numbers. H psi is kept divided by that power of two, within a float's range.
+int exponent_of(std::span<const double> numbers) {
+    const double largest = std::ranges::max(numbers | std::views::transform([](double one) { return std::abs(one); }));
+    return std::isnormal(largest) ? std::ilogb(largest) : 0;
+}
+
+/// As Engine::add_products() for one term, but with a `column`, it is also multiplied by the row's value.
 void add_term(BatchPlanner& planner, int selector, const PauliTerm& term, std::optional<std::uint32_t> column) {
     const auto apply_product = [&] {
         for (std::size_t j = 0; j < term.qubits.size(); ++j) {
@@ -29,8 +35,8 @@ void add_term(BatchPlanner& planner, int selector, const PauliTerm& term, std::o
 }
 
 /// Undoes the gates, as far back as the first with a parameter, and returns the derivative by each column.
-/// With dU = -i G U, that is minus the expectation of G with Y on the selector.
-std::vector<BatchPlanner::Sum> go_back(BatchPlanner& planner, const TracedCircuit& circuit) {
+/// With dU = -i G U, that is minus the expectation of G with Y on the selector, times the `unit` of H psi.
+std::vector<BatchPlanner::Sum> go_back(BatchPlanner& planner, const TracedCircuit& circuit, double unit) {
     std::vector<BatchPlanner::Sum> derivatives(circuit.parameters.size() + circuit.formulas.size());
     const auto first = std::ranges::find_if(circuit.gates, [](const auto& gate) { return gate.angle.has_value(); });
     for (auto [action, angle] : std::ranges::subrange(circuit.gates.rbegin(), std::make_reverse_iterator(first))) {
@@ -41,7 +47,7 @@ std::vector<BatchPlanner::Sum> go_back(BatchPlanner& planner, const TracedCircui
         }
         const RowAngle back{angle->column, -angle->scale, -angle->offset};
         for (const auto& [number, coefficient] : planner.rotate(action, back, circuit.num_qubits)) {
-            derivatives[angle->column].emplace_back(number, -angle->scale * coefficient);
+            derivatives[angle->column].emplace_back(number, -angle->scale * coefficient * unit);
         }
     }
     return derivatives;
@@ -60,7 +66,8 @@ std::optional<std::size_t> find_unusable(std::span<const double> numbers, double
 } // namespace
 
 void refuse_number(std::size_t row, std::string_view what, double value) {
-    throw InputError(fmt::format("in row {} of the table, counting from 0, {} is {}, which is {}", row, what, value,
+    throw InputError(fmt::format("in row {} of the table, counting from 0, {} is {}, which is {}", row, what,
+                                 std::isnan(value) ? std::abs(value) : value,
                                  std::isfinite(value) ? "too large" : "not a finite number"));
 }
 
@@ -75,7 +82,7 @@ bool TableRequest::operator==(const TableRequest& other) const {
 }
 
 int width_of(const TracedCircuit& circuit, const TableRequest& request) {
-    std::set<int> qubits = circuit.used_qubits;
+    std::set<int> qubits = circuit.footprint.qubits;
     if (request.gradient) {
         qubits.insert(circuit.num_qubits);
         for (const PauliSum& observable : request.observables) {
@@ -112,6 +119,10 @@ public:
             }
         }
         const auto gradients = own_part(std::span(found_.gradients));
+        for (std::size_t row = 0; row < exponents_.size(); ++row) {
+            const double factor = std::ldexp(1.0, exponents_[row]);
+            std::ranges::for_each(row_of(gradients, row), [&](double& derivative) { derivative *= factor; });
+        }
         if (const auto bad = find_unusable(gradients)) {
             refuse_number(rows_.first + *bad / (gradients.size() / rows_.count),
                           "the derivative by " + text::quote(names_[*bad % names_.size()]), gradients[*bad]);
@@ -139,7 +150,11 @@ private:
             for (gates::RowFormula& formula : formulas_) {
                 table_.push_back(formula.evaluate(values));
             }
-            std::ranges::copy(row_of(weights, row), std::back_inserter(table_));
+            if (!weights.empty()) {
+                const int exponent = exponents_.emplace_back(exponent_of(row_of(weights, row)));
+                std::ranges::transform(row_of(weights, row), std::back_inserter(table_),
+                                       [&](double weight) { return std::ldexp(weight, -exponent); });
+            }
         }
         const std::span<const double> table = is_plain ? values_ : table_;
         if (const auto bad =
@@ -216,6 +231,7 @@ private:
     Evaluation& found_;
     std::span<const double> values_;
     std::vector<double> table_;
+    std::vector<int> exponents_; ///< Of each row's weights.
     std::vector<double> outputs_;
 };
 
@@ -257,17 +273,23 @@ TableRunner::Round TableRunner::plan_round(std::size_t first, std::span<const Pa
     std::vector<BatchPlanner::Sum> derivatives;
     if (gradient) {
         planner.flush();
+        std::vector<double> coefficients = {0};
+        for (const auto& sum : set.sums()) {
+            std::ranges::copy(std::views::values(sum.coefficients), std::back_inserter(coefficients));
+        }
+        const double unit = std::ldexp(1.0, exponent_of(coefficients));
         auto column = static_cast<std::uint32_t>(circuit_.parameters.size() + circuit_.formulas.size());
         for (const PauliSum& observable : observables) {
-            for (const PauliTerm& term : observable.terms()) {
+            for (PauliTerm term : observable.terms()) {
                 if (!term.qubits.empty()) {
+                    term.coefficient /= unit;
                     add_term(planner, selector, term, request_.weighted ? std::optional(column) : std::nullopt);
                 }
             }
             ++column;
         }
         planner.flush();
-        derivatives = go_back(planner, circuit_);
+        derivatives = go_back(planner, circuit_, unit);
     }
 
     Round round{.plan = std::move(planner).finish(), .first_observable = first};
@@ -288,7 +310,10 @@ void TableRunner::run(std::span<const double> values, std::span<const double> we
                 std::max(size.sums, own.sums)};
         found.passes += round.plan.steps.size();
     }
-    size.rows = pieces_.rows_in_each(size, found.rows);
+    const bool is_plain = circuit_.formulas.empty() && weights.empty();
+    const std::size_t columns = circuit_.parameters.size() + circuit_.formulas.size() + request_.observables.size();
+    const std::size_t host_bytes = (is_plain ? 0 : 2 * columns * sizeof(double)) + indices_.size() * sizeof(Complex);
+    size.rows = pieces_.rows_in_each(size, host_bytes, found.rows);
     found.device = place().device->info();
     pieces_.for_each((found.rows + size.rows - 1) / size.rows, size, [&](backends::Batch& batch, std::size_t piece) {
         const std::size_t first = piece * size.rows;

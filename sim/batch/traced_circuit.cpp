@@ -20,11 +20,7 @@ public:
     }
 
     void add(Action action, std::optional<RowAngle> angle = {}) {
-        std::ranges::copy(operands_of(action), std::inserter(traced_.used_qubits, traced_.used_qubits.end()));
-        if (action.kind == Action::Kind::matrix) {
-            traced_.widest_matrix = std::max(traced_.widest_matrix, static_cast<int>(action.targets.size()));
-        }
-        size_ += 1 + action.entries.size() / 16;
+        traced_.footprint.add(action);
         traced_.gates.push_back({std::move(action), angle});
     }
 
@@ -40,8 +36,7 @@ public:
         }
     }
 
-    /// A longer circuit runs row by row, in less memory.
-    [[nodiscard]] bool is_full() const { return size_ > 1 << 18; }
+    [[nodiscard]] bool is_full() const { return traced_.footprint.size > Footprint::largest; }
 
     [[nodiscard]] TracedCircuit take() { return std::move(traced_); }
 
@@ -52,14 +47,19 @@ private:
             traced_.largest_scale = std::max(traced_.largest_scale, std::abs(linear->scale));
             return {columns_.find(linear->name)->second, linear->scale, linear->offset};
         }
-        traced_.formulas.emplace_back(angle, [&](const std::string& name) { return columns_.at(name); });
-        size_ += gates::Formula::size(angle) / 4;
-        return {static_cast<std::uint32_t>(columns_.size() + traced_.formulas.size() - 1), 1, 0};
+        const auto spelt = [](std::string_view name) { return std::to_string(name.size()) + '"' + std::string(name); };
+        const auto next = static_cast<std::uint32_t>(columns_.size() + traced_.formulas.size());
+        const auto [known, is_new] = formulas_.try_emplace(gates::Formula::to_text(angle, spelt), next);
+        if (is_new) {
+            traced_.formulas.emplace_back(angle, [&](const std::string& name) { return columns_.at(name); });
+            traced_.footprint.size += gates::Formula::size(angle) / 4;
+        }
+        return {known->second, 1, 0};
     }
 
     TracedCircuit traced_;
-    std::map<std::string, std::uint32_t, std::less<>> columns_;
-    std::size_t size_ = 0; ///< In gates of the usual size.
+    std::map<std::string, std::uint32_t, std::less<>> columns_; ///< Of each parameter.
+    std::map<std::string, std::uint32_t> formulas_;             ///< Of each formula, by its text.
 };
 
 } // namespace

@@ -3,10 +3,9 @@
 
 #include "gates/angles/formula.hpp"
 #include "sim/batch/batch_planner.hpp"
+#include "sim/batch/footprint.hpp"
 
 #include <kronket/circuit.hpp>
-
-#include <set>
 
 namespace kronket::sim {
 
@@ -25,8 +24,7 @@ struct TracedCircuit {
     std::vector<std::string> parameters = {};
     std::vector<gates::RowFormula> formulas = {}; ///< For the angles that are not linear in one parameter.
     std::vector<Gate> gates = {};
-    std::set<int> used_qubits = {};
-    int widest_matrix = 0;
+    Footprint footprint = {};
     double largest_scale = 1;
 };
 

@@ -121,6 +121,7 @@ void Trajectories::decide(backends::Batch& batch, const BatchPlan::Step& step, s
         std::vector<double> odds(weights.begin(), weights.end());
         odds.front() = std::max(0.0, odds.front() - channel.odds.front() * total);
         const std::size_t picked = pick_by_weight(odds, strike->uniform);
+        strike->jumps = picked != 0;
         // A power of two brings the norm back near 1, and adds no rounding.
         const double factor = std::ldexp(1.0, -std::ilogb(weights[picked] * std::norm(step.scale)) / 2);
         strike->matrix = product_of({factor, 0, 0, factor}, to_matrix2(channel.operators[picked]));

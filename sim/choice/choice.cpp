@@ -242,9 +242,8 @@ PlacedEngine start(DevicePool& pool, const Choice& choice) {
 }
 
 std::optional<BatchPlace> place_batch(DevicePool& pool, const Choice& choice, int width, double gates) {
-    constexpr int widest = 30; // Of any device. A wider state is not worth starting one to ask.
     const SimulatorOptions& asked = pool.options();
-    if (!choice.has_device || choice.split == Split::state || width > widest) {
+    if (!choice.has_device || choice.split == Split::state || width > widest_batch) {
         return std::nullopt;
     }
     // A row that is itself one of a sweep has only its share of the threads.

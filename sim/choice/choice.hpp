@@ -39,6 +39,9 @@ struct PlacedEngine {
     double seconds_starting = 0;
 };
 
+/// No device runs batches of wider states, so none is started to be asked.
+inline constexpr int widest_batch = 22;
+
 /// Where the rows of a batch run.
 struct BatchPlace {
     std::shared_ptr<backends::Device> device;

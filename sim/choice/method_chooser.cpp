@@ -76,6 +76,7 @@ public:
     bool contend(std::vector<Method> methods, double ceiling, double rival) {
         constexpr double first_allowance = 1e5;
         constexpr double growth = 8;
+        constexpr double last_head_start = 20; // A dense circuit outgrows a try early, before it has earned the rest.
         constexpr double lead_of_stabilizer = 1000;
         constexpr double longest_wait_for_mps = 2e11;
         const Workload& work = chooser_.work_;
@@ -90,9 +91,9 @@ public:
             const bool is_last_turn = methods.size() == 1 || growth * allowance >= ceiling;
             const double each = (ceiling - spent_) / static_cast<double>(methods.size());
             for (const Method method : std::exchange(methods, {})) {
-                Allowance allowed{is_last_turn ? unlimited_work : allowance, gates, each, rival / 8};
+                Allowance allowed{is_last_turn ? each / last_head_start : allowance, gates, each, rival / 8};
                 if (method == Method::stabilizer) {
-                    allowed.at_first *= lead_of_stabilizer;
+                    allowed.at_first = is_last_turn ? unlimited_work : lead_of_stabilizer * allowance;
                     allowed.at_most = allowed.in_all = std::max(rival * all_branches, slight_work);
                 }
                 if (method == Method::mps) { // Its last doublings before the limit can take long.

@@ -37,7 +37,7 @@ struct Workload {
     int planned_ranks = 0;     ///< If not 0, nothing runs: the engine only plans, for this many ranks.
 
     /// The circuit may be a row of a batch, which must draw the same shots as it does alone. So they are drawn from a
-    /// state vector with its qubits in order.
+    /// state vector with its qubits in order, and no other method is tried.
     bool samples_as_row = false;
 
     bool keeps_state = false; ///< The caller gets the state, and may ask anything of it.

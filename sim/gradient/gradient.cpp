@@ -3,7 +3,6 @@
 
 #include "backends/support/text.hpp"
 #include "sim/engine/progress_reporter.hpp"
-#include "sim/gradient/backward_pass.hpp"
 
 #include <algorithm>
 #include <cmath>
@@ -45,6 +44,7 @@ GradientTape::GradientTape(const Circuit& circuit, const Bindings& parameters)
         }
         const circuits::Step step = execution.next();
         if (step == circuits::Step::end) {
+            last_ = first_varied_ ? list(stretches_.size() - 1) : Stretch();
             return;
         }
         if (step != circuits::Step::gate) {
@@ -70,8 +70,18 @@ Bindings GradientTape::differentiate(Engine& engine, const PauliSum& observable)
     }
     if (first_varied_) {
         engine.add_products(selector_, observable.terms());
-        for (std::size_t stretch = stretches_.size(); stretch-- > *first_varied_ / stretch_gates;) {
-            go_back(engine, stretch, gradient);
+        // With dU = -i G U, a derivative is 2 Im <H psi|G|psi>: minus the expectation of G with Y on the selector.
+        const auto go_back = [&](const Stretch& stretch) {
+            const std::vector<double> values = stretch.pass.run(engine, selector_);
+            for (std::size_t index = 0; index < values.size(); ++index) {
+                for (const auto& [name, slope] : stretch.slopes[index]) {
+                    gradient[name] -= slope * values[index];
+                }
+            }
+        };
+        go_back(last_);
+        for (std::size_t stretch = stretches_.size() - 1; stretch-- > *first_varied_ / stretch_gates;) {
+            go_back(list(stretch));
         }
     }
     for (const auto& [name, derivative] : gradient) {
@@ -82,8 +92,7 @@ Bindings GradientTape::differentiate(Engine& engine, const PauliSum& observable)
     return gradient;
 }
 
-// With dU = -i G U, the derivative is 2 Im <H psi|G|psi>, which is minus the expectation of G with Y on the selector.
-void GradientTape::go_back(Engine& engine, std::size_t stretch, Bindings& gradient) const {
+GradientTape::Stretch GradientTape::list(std::size_t stretch) const {
     std::vector<VariedGate> listed;
     circuits::Execution execution = stretches_[stretch];
     const std::size_t first = stretch * stretch_gates;
@@ -95,8 +104,10 @@ void GradientTape::go_back(Engine& engine, std::size_t stretch, Bindings& gradie
         }
     }
     BackwardPass pass;
+    std::vector<Bindings> slopes;
     for (VariedGate& gate : std::views::reverse(listed)) {
         std::ranges::for_each(gate.generators, [&](std::vector<PauliTerm>& terms) { pass.expect(std::move(terms)); });
+        std::ranges::move(gate.slopes, std::back_inserter(slopes));
         gates::invert(gate.action);
         pass.apply(std::move(gate.action));
     }
@@ -105,15 +116,7 @@ void GradientTape::go_back(Engine& engine, std::size_t stretch, Bindings& gradie
     if (selector_ >= least_gathering_qubits) {
         pass.gather_generators();
     }
-    const auto values = pass.run(engine, selector_);
-    for (auto value = values.begin(); const VariedGate& gate : std::views::reverse(listed)) {
-        for (const Bindings& slopes : gate.slopes) {
-            for (const auto& [name, slope] : slopes) {
-                gradient[name] -= slope * *value;
-            }
-            ++value;
-        }
-    }
+    return {std::move(pass), std::move(slopes)};
 }
 
 } // namespace kronket::sim

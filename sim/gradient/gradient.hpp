@@ -2,7 +2,7 @@
 #pragma once
 
 #include "circuits/execution/execution.hpp"
-#include "sim/engine/engine.hpp"
+#include "sim/gradient/backward_pass.hpp"
 
 #include <kronket/circuit.hpp>
 #include <kronket/pauli_sum.hpp>
@@ -27,13 +27,19 @@ public:
     [[nodiscard]] Bindings differentiate(Engine& engine, const PauliSum& observable) const;
 
 private:
-    /// Undoes one stretch of the gates, and adds to the derivatives.
-    void go_back(Engine& engine, std::size_t stretch, Bindings& gradient) const;
+    /// The undoing of one stretch of the gates.
+    struct Stretch {
+        BackwardPass pass;
+        std::vector<Bindings> slopes; ///< How the number of each of its generators depends on the parameters.
+    };
+
+    [[nodiscard]] Stretch list(std::size_t stretch) const;
 
     int selector_; ///< 0 picks psi, and 1 picks H psi.
     std::vector<std::string> parameters_;
     std::vector<circuits::Execution> stretches_; ///< The start of each.
     std::optional<std::size_t> first_varied_;    ///< The number of the first gate that depends on a parameter.
+    Stretch last_;                               ///< Kept for all observables, since most circuits have no other.
 };
 
 } // namespace kronket::sim

@@ -2,6 +2,7 @@
 
 #include "sim/batch/pieces.hpp"
 #include "sim/batch/trajectories.hpp"
+#include "sim/engine/progress_reporter.hpp"
 
 #include <algorithm>
 #include <cmath>
@@ -9,17 +10,55 @@
 namespace kronket::sim {
 namespace {
 
-/// A walk simulates shots with the same errors once, and a batch each struck shot, though in less time.
-bool beats_a_walk(const NoisyCircuit& circuit, double shots) {
-    constexpr double least_rows = 8;
-    const double hazard = circuit.hazard();
-    const double errors = 3 * static_cast<double>(circuit.sites());
-    const double struck = -shots * std::expm1(-hazard);
-    const double once = shots * hazard * std::exp(-hazard);
-    const double twice = once * hazard / 2;
-    const double distinct = struck - std::max(0.0, once - errors) - std::max(0.0, twice - errors * errors / 2);
-    const double gain = std::clamp(std::ldexp(1.0, 11 - circuit.width()), 2.0, 32.0);
-    return struck >= least_rows && struck <= gain * distinct;
+/// A comparison of the two ways to take a run's shots. A walk simulates each distinct trajectory once, and only its
+/// entangled qubits. A batch simulates every shot that is struck, but spends no time on each gate of each.
+class Contest {
+public:
+    Contest(const NoisyCircuit& circuit, double shots)
+        : circuit_(circuit), shots_(shots), entangled_(circuit.entangled_width()) {}
+
+    [[nodiscard]] double struck_shots() const { return -shots_ * std::expm1(-circuit_.hazard()); }
+
+    /// If a shot has this mean number of `jumps` of its Kraus channels.
+    [[nodiscard]] bool batch_wins(double jumps, bool on_gpu) const {
+        // A gate costs a walk as much as 2^this many amplitudes cost a batch. A walk needs a GPU only for a wide state.
+        const int gate_qubits = on_gpu && entangled_ + 2 >= circuit_.width() ? 23 : 11;
+        constexpr double least_rows = 8;
+        constexpr double most_gain = 32;
+        constexpr double errors_of_a_site = 3;
+        const double mean = circuit_.pauli_departures() + jumps;
+        const double errors = errors_of_a_site * static_cast<double>(circuit_.sites());
+        const double once = shots_ * mean * std::exp(-mean);
+        const double repeats = std::max(0.0, once - errors) + std::max(0.0, once * mean / 2 - errors * errors / 2);
+        const double distinct = 1 - shots_ * std::expm1(-mean) - repeats;
+        const double gain =
+            std::ldexp(1.0, gate_qubits - circuit_.width()) + std::ldexp(1.0, entangled_ - circuit_.width());
+        return struck_shots() >= least_rows && struck_shots() <= std::min(gain, most_gain) * distinct;
+    }
+
+private:
+    const NoisyCircuit& circuit_;
+    double shots_;
+    int entangled_;
+};
+
+/// The mean number of jumps in a few trajectories, since only the state tells how often a Kraus channel's strike is
+/// one.
+double jumps_in_trial(const Trajectories& trajectories, const NoisyCircuit& circuit, backends::Batch& batch,
+                      backends::Rows spare) {
+    constexpr std::size_t least_trials = 8;
+    RandomStream random(0, 0);
+    std::vector<std::vector<Strike>> rows(std::min(least_trials, spare.first));
+    double jumps = 0;
+    std::size_t trials = 0;
+    for (; trials < least_trials; trials += rows.size()) {
+        std::ranges::generate(rows, [&] { return circuit.draw(random); });
+        trajectories.run(batch, rows, spare, [](double /*share*/) {});
+        for (const auto& strikes : rows) {
+            jumps += static_cast<double>(std::ranges::count_if(strikes, &Strike::jumps));
+        }
+    }
+    return jumps / static_cast<double>(trials);
 }
 
 /// The shots of a run. Each has a random stream of its own, so its errors and its outcome depend on no other.
@@ -39,7 +78,7 @@ public:
         std::vector<std::vector<Strike>> rows(1);
         std::vector<backends::RowDraw> draws;
         for (std::uint64_t shot = first; shot < end; ++shot) {
-            RandomStream random(seed_, 2 * shot);
+            RandomStream random(seed_, shot);
             auto strikes = circuit_.draw(random);
             draws.push_back({strikes.empty() ? 0 : rows.size(), random.uniform()});
             if (!strikes.empty()) {
@@ -48,7 +87,6 @@ public:
         }
         std::ranges::sort(draws, {}, [](const backends::RowDraw& draw) { return std::pair(draw.row, draw.uniform); });
 
-        RandomStream misreadings(seed_, 2 * first + 1);
         auto draw = draws.begin();
         for (std::size_t row = draws.front().row; row < rows.size(); row += spare.first) {
             const auto piece = std::span(rows).subspan(row, std::min(spare.first, rows.size() - row));
@@ -60,17 +98,20 @@ public:
                 const double done = static_cast<double>(row) + share * static_cast<double>(piece.size());
                 ProgressEstimator::current().reach(done / static_cast<double>(rows.size()));
             });
-            collect(batch, first, {row, piece.size()}, {first_draw, draw}, misreadings);
+            collect(batch, first, {row, piece.size()}, {first_draw, draw});
         }
     }
 
 private:
     /// `rows` are numbered among those of the `job`.
     void collect(backends::Batch& batch, std::uint64_t job, backends::Rows rows,
-                 std::span<const backends::RowDraw> draws, RandomStream& random) const {
+                 std::span<const backends::RowDraw> draws) const {
         std::vector<std::uint64_t> indices(draws.size());
         batch.sample(draws, indices);
-        collector_.add_shots(end_.execution(), indices, trajectories_.plan().index_bits, random);
+        std::vector<std::uint64_t> seeds(draws.size());
+        std::ranges::transform(draws, seeds.begin(),
+                               [](auto draw) { return std::bit_cast<std::uint64_t>(draw.uniform); });
+        collector_.add_shots(end_.execution(), indices, trajectories_.plan().index_bits, seeds);
         const std::size_t count = sums_.outputs.size();
         if (count == 0) {
             return;
@@ -103,12 +144,16 @@ bool run_in_batches(DevicePool& pool, const Choice& choice, Path path, const Run
     if (share.probability > 0 || share.followed || !options.initial_state.empty() ||
         !path.list([&](const Action& gate) { return circuit.add(gate); },
                    [&](const PlacedChannel& placed) { return circuit.add(*placed.channel, placed.qubits); }) ||
-        !beats_a_walk(circuit, shots)) {
+        circuit.width() > widest_batch) {
         return false;
     }
-    const double struck_share = -std::expm1(-circuit.hazard());
-    auto place = place_batch(pool, choice, circuit.width(), shots * struck_share * static_cast<double>(circuit.size()));
-    if (!place || !BatchPlanner::make_room(place->shape.shape, circuit.widest_matrix())) {
+    const Contest contest(circuit, shots);
+    const double gates = contest.struck_shots() * static_cast<double>(circuit.footprint().size);
+    auto place = contest.batch_wins(circuit.kraus_strikes(), true) ? place_batch(pool, choice, circuit.width(), gates)
+                                                                   : std::nullopt;
+    const bool on_gpu = place && place->device->host_threads() == 0;
+    if (!place || !contest.batch_wins(circuit.kraus_strikes(), on_gpu) ||
+        !BatchPlanner::make_room(place->shape.shape, circuit.footprint().widest_matrix)) {
         return false;
     }
     BatchPlanner planner(result.num_qubits, place->shape.shape, place->precision, false);
@@ -124,13 +169,26 @@ bool run_in_batches(DevicePool& pool, const Choice& choice, Path path, const Run
     Pieces pieces(*place);
     const std::size_t multiple = place->shape.row_multiple;
     backends::BatchSize size = trajectories.plan().size();
-    const std::size_t all = pieces.rows_in_each(size, static_cast<std::size_t>(1.5 * (shots * struck_share + 8)));
+    const auto strike_bytes = static_cast<std::size_t>(2 * circuit.hazard()) * sizeof(Strike);
+    const std::size_t all =
+        pieces.rows_in_each(size, strike_bytes, static_cast<std::size_t>(1.5 * (contest.struck_shots() + 8)));
     const std::size_t rows = rounded_up(all - all / 3, multiple);
     const backends::Rows spare{rows, rounded_up(std::max(all / 3, NoisyCircuit::most_operators), multiple)};
     size.rows = spare.first + spare.count;
+    if (double jumps = 0; !contest.batch_wins(jumps, on_gpu)) {
+        const ProgressReporter no_progress({}, {});
+        pieces.for_each(1, size, [&](backends::Batch& batch, std::size_t /*piece*/) {
+            jumps = jumps_in_trial(trajectories, circuit, batch, spare);
+        });
+        if (!contest.batch_wins(jumps, on_gpu)) {
+            return false;
+        }
+    }
 
     // A job has about a piece's worth of rows, or enough pieces that its one row without errors matters little.
-    const double job_rows = std::max(0.95 * static_cast<double>(rows), 64.0);
+    const double struck_share = contest.struck_shots() / shots;
+    const double job_rows =
+        struck_share > 0.999 ? static_cast<double>(rows) : std::max(0.95 * static_cast<double>(rows), 64.0);
     const auto job_shots = static_cast<std::uint64_t>(std::min(job_rows / struck_share, 0x1p20));
     const auto total = static_cast<std::uint64_t>(share.shots);
     const BatchedShots batched(trajectories, circuit, path, collector, result.seed);

@@ -50,7 +50,7 @@ bool BatchedSweep::run(std::span<const Bindings> rows) {
             end_ = std::move(path);
         }
     } catch (const InputError&) {
-        return false;
+        return false; // Run one by one, the rows before the fault are delivered, and it is reported as a sweep's.
     }
     seconds_each_ = stopwatch.seconds() / static_cast<double>(rows.size());
     return true;

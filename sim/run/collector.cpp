@@ -101,9 +101,9 @@ void Collector::add_counts(const circuits::Execution& execution, Tally<std::int6
 }
 
 void Collector::add_shots(const circuits::Execution& execution, std::span<const std::uint64_t> indices,
-                          std::span<const Mask> index_bits, RandomStream& random) {
+                          std::span<const Mask> index_bits, std::span<const std::uint64_t> seeds) {
     Tally<std::int64_t> counts;
-    counts.add(readout_of(execution).count(indices, index_bits, random));
+    counts.add(readout_of(execution).count(indices, index_bits, seeds));
     add_counts(execution, std::move(counts));
 }
 

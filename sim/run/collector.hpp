@@ -39,7 +39,7 @@ public:
 
     /// Likewise, for shots that fell on these indices; see Readout::count().
     void add_shots(const circuits::Execution& execution, std::span<const std::uint64_t> indices,
-                   std::span<const Mask> index_bits, RandomStream& random);
+                   std::span<const Mask> index_bits, std::span<const std::uint64_t> seeds);
 
     /// Thread-safe. The expectation of each of products() in a trajectory that so many shots took. The means are taken
     /// in the `order` of the trajectories.

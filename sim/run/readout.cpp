@@ -84,13 +84,17 @@ void Readout::sample(Engine& engine, std::int64_t shots, RandomStream& random, T
     const auto batch = static_cast<std::int64_t>(std::max<std::size_t>(1, words_per_batch / recorded_.size()));
     for (; shots > 0; shots -= batch) {
         ProgressReporter::poll();
-        counts.add(count(engine.sample(qubits_, std::min(shots, batch), random), random));
+        BitRows keys = to_keys(engine.sample(qubits_, std::min(shots, batch), random));
+        for (std::size_t row = 0; !misreadings_.empty() && row < row_count(keys); ++row) {
+            misread_key(row_at(keys, row), random);
+        }
+        counts.add(count_rows(std::move(keys)));
         ProgressEstimator::current().take_shots(std::min(shots, batch));
     }
 }
 
 Table<std::int64_t> Readout::count(std::span<const std::uint64_t> indices, std::span<const Mask> index_bits,
-                                   RandomStream& random) const {
+                                   std::span<const std::uint64_t> seeds) const {
     if (qubits_.empty()) {
         return {{recorded_.size(), recorded_}, {std::ssize(indices)}};
     }
@@ -102,19 +106,20 @@ Table<std::int64_t> Readout::count(std::span<const std::uint64_t> indices, std::
             }
         }
     }
-    return count(std::move(rows), random);
-}
-
-Table<std::int64_t> Readout::count(BitRows rows, RandomStream& random) const {
     BitRows keys = to_keys(std::move(rows));
-    for (const auto& [position, misreading] : misreadings_) {
-        for (std::size_t row = 0; row < row_count(keys); ++row) {
-            if (const auto key = row_at(keys, row); random.uniform() < misreading[get_bit(key, position) ? 1 : 0]) {
-                flip_bit(key, position);
-            }
-        }
+    for (std::size_t row = 0; row < indices.size() && !misreadings_.empty(); ++row) {
+        RandomStream random(seeds[row], 0);
+        misread_key(row_at(keys, row), random);
     }
     return count_rows(std::move(keys));
+}
+
+void Readout::misread_key(std::span<std::uint64_t> key, RandomStream& random) const {
+    for (const auto& [position, misreading] : misreadings_) {
+        if (random.uniform() < misreading[get_bit(key, position) ? 1 : 0]) {
+            flip_bit(key, position);
+        }
+    }
 }
 
 Table<double> Readout::probabilities(Engine& engine, double weight, double cutoff) const {

@@ -21,8 +21,9 @@ public:
     void sample(Engine& engine, std::int64_t shots, RandomStream& random, Tally<std::int64_t>& counts) const;
 
     /// The keys of shots that fell on these indices, in which qubit q is the bit `index_bits[q]`, or is 0.
+    /// Each shot has a seed for its readout errors.
     [[nodiscard]] Table<std::int64_t> count(std::span<const std::uint64_t> indices, std::span<const Mask> index_bits,
-                                            RandomStream& random) const;
+                                            std::span<const std::uint64_t> seeds) const;
 
     /// The probability of each key, times `weight`. Those below `cutoff` before weighting are left out.
     [[nodiscard]] Table<double> probabilities(Engine& engine, double weight, double cutoff) const;
@@ -36,7 +37,7 @@ private:
     };
 
     [[nodiscard]] BitRows to_keys(BitRows rows) const;
-    [[nodiscard]] Table<std::int64_t> count(BitRows rows, RandomStream& random) const;
+    void misread_key(std::span<std::uint64_t> key, RandomStream& random) const;
 
     std::vector<int> qubits_; ///< Distinct.
     std::vector<Stretch> stretches_;

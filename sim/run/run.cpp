@@ -78,7 +78,7 @@ public:
                 WorkMeter::current().reach_an_end();
                 const Stopwatch reading;
                 if (samples_as_row_ && leaf.share.shots > 0) {
-                    write_all(engine, read_all(engine));
+                    write_all(engine, read_all(engine)); // Which puts the qubits in order.
                 }
                 Counts own;
                 collector_.visit(engine, leaf, watcher == nullptr ? nullptr : &own);

@@ -35,8 +35,11 @@ public:
           sharers_(runner_.choice().split == Split::shots ? pool.options().ranks : Ranks()),
           engines_(runner_.choice().row_workers) {}
 
-    /// The fewest rows that give every worker one.
-    [[nodiscard]] std::size_t least_rows() const { return engines_.size() * sharers_.size(); }
+    /// The fewest rows that keep every worker busy: one each, or in a batch enough to fill a vector.
+    [[nodiscard]] std::size_t least_rows() const {
+        constexpr std::size_t widest_vector = 16;
+        return engines_.size() * sharers_.size() * (is_batch_ ? widest_vector : 1);
+    }
     [[nodiscard]] std::size_t most_rows() const { return std::max(least_rows(), batched_.most_rows()); }
 
     /// Delivers these rows in order. If one fails, those before it are still delivered.
@@ -65,7 +68,7 @@ private:
         std::atomic<bool> failed = false;
         const double each = 1 / static_cast<double>(rows_.size());
         call_.progress.set_finished(each * static_cast<double>(done), each * static_cast<double>(results.size()));
-        const bool is_batch = batched_.run(rows_.subspan(first, results.size()));
+        is_batch_ = batched_.run(rows_.subspan(first, results.size()));
         sim::ProgressReporter::run_workers(static_cast<int>(engines_.size()), [&](int worker) {
             RunOptions options = options_;
             for (std::size_t index = 0; !failed && (index = next++) < results.size();) {
@@ -74,8 +77,8 @@ private:
                         call_.progress.set_finished(each * static_cast<double>(done + index * sharers_.size()), each);
                     }
                     sim::ProgressReporter::poll();
-                    results[index] = is_batch ? batched_.result_of(index, call_.seed + first + index, engines_[worker])
-                                              : run_row(first + index, options, engines_[worker]);
+                    results[index] = is_batch_ ? batched_.result_of(index, call_.seed + first + index, engines_[worker])
+                                               : run_row(first + index, options, engines_[worker]);
                 } catch (...) {
                     errors[index] = std::current_exception();
                     failed = true;
@@ -110,6 +113,7 @@ private:
     sim::BatchedSweep batched_;
     Ranks sharers_;                          ///< That take different rows.
     std::vector<sim::PlacedEngine> engines_; ///< Of each worker.
+    bool is_batch_ = false;                  ///< Of the last stretch.
 };
 
 /// Stretches that `stream` begin small, and double while they are quick.
@@ -122,7 +126,7 @@ void sweep_rows(sim::DevicePool& pool, sim::TableCache& tables, const Circuit& c
         Sweep sweep(pool, tables, circuit, rows, options, call);
         std::size_t stretch = stream ? sweep.least_rows() : rows.size();
         for (std::size_t first = 0, count = 0; first < rows.size(); first += count) {
-            stretch = std::min(stretch, sweep.most_rows());
+            stretch = std::clamp(stretch, sweep.least_rows(), sweep.most_rows());
             sim::broadcast(ranks, std::span(&stretch, 1));
             count = std::min(stretch, rows.size() - first);
             const Stopwatch stopwatch;

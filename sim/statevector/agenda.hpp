@@ -15,7 +15,7 @@ struct Task {
     Mask reads = 0;   ///< Only looked at, so such uses commute with each other.
     int weight = 0;
     std::uint32_t index = 0;
-    bool commutes = false; ///< With others like it, as expectations do, and additions, which never meet them.
+    bool commutes = false; ///< With every other such task: expectations do, and so do additions, which never meet them.
 
     bool operator==(const Task&) const = default;
 };

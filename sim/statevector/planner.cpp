@@ -10,7 +10,8 @@ namespace {
 /// A state this many qubits short of its final width costs too little to be worth holding back.
 constexpr int cheap_doublings = 6;
 
-/// Moves expectations as late as they can go, so that the gates between them come together, and so do they.
+/// Moves expectations and additions as late as they can go, so that the gates between them come together, and so do
+/// they.
 void delay_commuting(std::vector<Task>& tasks) {
     std::vector<Task> ordered;
     std::vector<Task> delayed;

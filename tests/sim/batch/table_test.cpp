@@ -252,6 +252,26 @@ TEST_CASE("a repeated gate does not let a row's norm drift in single precision")
     CHECK(std::abs(std::reduce(found.probabilities.begin(), found.probabilities.end()) - 1) < 3e-5);
 }
 
+TEST_CASE("weights and coefficients of any size keep their gradients in single precision") {
+    const Simulator single({.backend = Backend::cpu, .precision = Precision::single});
+    const Circuit circuit = Circuit(1).ry(Parameter("a"), 0);
+    const std::array weights = {1e-50, 1e45};
+    const auto found = single.evaluate(circuit, std::array{1.0, 1.0}, {PauliSum::parse("1e200 Z")},
+                                       {.gradient = true, .weights = weights});
+    CHECK(found.gradients.at(0) / 1e150 == doctest::Approx(-std::sin(1)));
+    CHECK(found.gradients.at(1) / 1e245 == doctest::Approx(-std::sin(1)));
+}
+
+TEST_CASE("a table too long to name at once runs row by row in stretches") {
+    std::vector<double> table(40'000, 1);
+    table.back() = 4;
+    const Simulator eigen({.backend = Backend::eigen});
+    const Circuit circuit = Circuit(1).ry(sqrt(Parameter("a")), 0);
+    CHECK(eigen.evaluate(circuit, table, {}, {.states = true}).states.back().real() == doctest::Approx(std::sin(1)));
+    table.back() = -1;
+    CHECK_REFUSED(eigen.evaluate(circuit, table, {PauliSum::parse("Z")}), InputError, "row 39999 of the table");
+}
+
 TEST_CASE("a faulty table is refused, with its row") {
     const Circuit circuit = Circuit(1).rx(Parameter("a"), 0).ry(sqrt(Parameter("b")), 0);
     const std::vector z = {PauliSum::parse("Z")};

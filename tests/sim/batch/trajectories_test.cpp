@@ -79,10 +79,27 @@ TEST_CASE("damping in a batch keeps the correlations of a wide state") {
     }
 }
 
+TEST_CASE("shots that would mostly be the same, or need no state vector, are left to a walk") {
+    const Circuit classical = Circuit(12).x(0).cx(0, 1).ccx(0, 1, 2);
+    const auto passes = [](Circuit circuit, const Channel& channel) {
+        for (int qubit = 0; qubit < 12; ++qubit) {
+            circuit.channel(channel, {qubit});
+        }
+        const Simulator simulator({.backend = Backend::cpu, .threads = 1});
+        return simulator.run(circuit, {.shots = 200, .seed = 1, .method = Method::statevector}).passes;
+    };
+    CHECK(passes(classical, Channel::pauli({{"X", 1}})) == 0);
+    CHECK(passes(classical, Channel::pauli({{"X", 0.3}})) == 0);
+    CHECK(passes(Circuit(12), Channel::amplitude_damping(0.2)) == 0);
+}
+
 TEST_CASE("a seed gives the same trajectories on any number of threads, and the same shots in any pieces") {
     const Circuit circuit = noisy_layers(5, 3, {Channel::amplitude_damping(0.1), Channel::pauli({{"X", 0.05}})});
-    const RunOptions options{
-        .shots = 500, .seed = 3, .observables = {PauliSum::parse("Z1")}, .method = Method::statevector};
+    const RunOptions options{.shots = 500,
+                             .seed = 3,
+                             .observables = {PauliSum::parse("Z1")},
+                             .noise = NoiseModel().add_readout(0.1, 0.2),
+                             .method = Method::statevector};
     for (const Target& target : plain_targets()) {
         INFO(target.name);
         const auto run = [&](int threads, std::size_t piece_bytes) {
