@@ -8,10 +8,10 @@ from pathlib import Path
 
 FROM_CONDA = [
     *("cereal", "clblast", "clhpp", "cli11", "eigen", "fmt", "icu", "nlohmann_json"),
-    *("ocl-icd", "opencl-headers", "pugixml", "tsl_robin_map", "xxhash"),
+    *("ocl-icd", "opencl-headers", "tsl_robin_map", "xxhash"),
 ]
-FROM_DEBIAN = ["libhwy1", "librandom123-dev"]
-FROM_PYPI = ["nanobind", "nvidia-cuda-runtime"]
+FROM_DEBIAN = ["libhwy1", "libpugixml1v5", "librandom123-dev"]
+FROM_PYPI = ["nanobind", "nvidia-cuda-cccl", "nvidia-cuda-runtime"]
 
 
 def licences(work: Path) -> Iterator[tuple[str, list[Path]]]:

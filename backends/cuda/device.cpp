@@ -64,7 +64,9 @@ public:
     }
 
     void while_current(const std::function<void()>& work) const override {
-        const CurrentDevice current(info_.index);
+        // Other ranks wait for this work, so a failed device must not stop it. Its next call reports the fault.
+        const ContextGuard guard;
+        static_cast<void>(cudaSetDevice(info_.index));
         work();
     }
 

@@ -2,11 +2,11 @@
 // uses.
 #pragma once
 
-#define KRONKET_PRIMITIVE_KERNELS(X)                                                                                   \
-    X(gather)                                                                                                          \
-    X(put)                                                                                                             \
-    X(pack) X(unpack) X(reorder) X(weigh) X(expectation) X(fold) X(locate) X(wide_matrix) X(start_rows) X(patch_rows)  \
-        X(fork_rows) X(keep_sums) X(combine_sums)
+// clang-format off
+#define KRONKET_PRIMITIVE_KERNELS(X) \
+    X(gather) X(put) X(pack) X(unpack) X(reorder) X(weigh) X(expectation) X(fold) X(locate) X(wide_matrix) \
+    X(start_rows) X(patch_rows) X(fork_rows) X(keep_sums) X(combine_sums)
+// clang-format on
 
 namespace kronket::backends::gpu {
 

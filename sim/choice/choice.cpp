@@ -251,7 +251,19 @@ std::optional<BatchPlace> place_batch(DevicePool& pool, const Choice& choice, in
     neighbourhood.device.threads *= choice.shot_workers * (choice.work.trajectories ? 1 : choice.row_workers);
     const bool is_free = asked.backend == Backend::automatic && asked.ranks.size() == 1;
     const auto gpus = is_free ? gpus_for(pool, neighbourhood, width, gates, true) : std::vector<DeviceName>();
-    auto device = open(pool, choice, gpus.empty() ? choice.devices.front() : gpus.front());
+    const auto has_room = [&](DeviceName name) {
+        try {
+            const auto gpu = open(pool, choice, name);
+            const auto shape = gpu->batch_shape(asked.precision);
+            return shape && gpu->available_memory() >= shape->streams * shape->piece_bytes;
+        } catch (const ResourceError&) {
+            return false;
+        } catch (const DeviceError&) {
+            return false;
+        }
+    };
+    const auto gpu = std::ranges::find_if(gpus, has_room);
+    auto device = open(pool, choice, gpu != gpus.end() ? *gpu : choice.devices.back());
     auto shape = device->batch_shape(asked.precision);
     if (!shape || width > shape->widest) {
         return std::nullopt;

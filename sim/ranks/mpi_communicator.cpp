@@ -81,7 +81,8 @@ bool is_cuda_aware() {
     }
     // MPICH answers for this run. Open MPI may say yes though the support is switched off, or its transport lacks it.
 #if defined(MPICH) && defined(MPIX_GPU_SUPPORT_CUDA)
-    return MPIX_Query_cuda_support() == 1;
+    int supported = 0;
+    return MPIX_GPU_query_support(MPIX_GPU_SUPPORT_CUDA, &supported) == MPI_SUCCESS && supported != 0;
 #else
     return false;
 #endif

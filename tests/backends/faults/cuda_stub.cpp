@@ -19,6 +19,7 @@ struct Card {
     cudaError_t on_allocating = cudaSuccess;
     int bus_bits = 5120;
     int cycles_per_double = 2;
+    std::size_t free_bytes = 80ULL << 30;
     std::string name = {};
     bool has_context = false;
 };
@@ -30,6 +31,7 @@ std::vector<Card> read_cards() {
                                                 {"old", {.on_loading = cudaErrorNoKernelImageForDevice}},
                                                 {"old-driver", {.on_loading = cudaErrorUnsupportedPtxVersion}},
                                                 {"full", {.on_allocating = cudaErrorMemoryAllocation}},
+                                                {"nearly-full", {.free_bytes = 200 << 20}},
                                                 {"halved", {.bus_bits = 2560}},
                                                 {"slow-memory", {.bus_bits = 1}},
                                                 {"slow-double", {.cycles_per_double = 100000}}};
@@ -131,8 +133,10 @@ cudaError_t cudaDeviceGetAttribute(int* value, cudaDeviceAttr which, int index) 
 }
 
 cudaError_t cudaMemGetInfo(std::size_t* free, std::size_t* total) {
-    *free = *total = 80ULL << 30;
-    return in_context();
+    const cudaError_t status = in_context();
+    *total = 80ULL << 30;
+    *free = status == cudaSuccess ? context->free_bytes : 0;
+    return status;
 }
 
 cudaError_t cudaMalloc(void** memory, std::size_t bytes) {
@@ -165,6 +169,10 @@ cudaError_t cudaStreamCreateWithFlags(cudaStream_t* stream, unsigned) {
 }
 
 cudaError_t cudaStreamSynchronize(cudaStream_t) {
+    return in_context();
+}
+
+cudaError_t cudaDeviceSynchronize() {
     return in_context();
 }
 

@@ -38,6 +38,23 @@ TEST_CASE_FIXTURE(CudaMachine, "auto goes on to the next card, and then to the C
     CHECK(amplitudes == json(fmt::format("{} --backend cpu", run_long))["amplitudes"]);
 }
 
+TEST_CASE_FIXTURE(CudaMachine, "auto gives a batch to a card that has room for it") {
+    write(
+        "deep.qasm",
+        "include \"stdgates.inc\"; input float a; qubit[10] q; for int i in [1:1000] { rx(a) q; cz q[0:4], q[5:9]; }");
+    std::string rows = "a\n";
+    for (int row = 0; row < 20'000; ++row) {
+        rows += "1\n";
+    }
+    write("rows.csv", rows);
+    const auto first_row = [&](std::string_view cards) {
+        const std::string sweep = "kronket run deep.qasm --sweep rows.csv --shots 0 --expect Z0 --threads 1 --json";
+        return Json::parse(run(on(cards, sweep + " | head -n 1")).output);
+    };
+    CHECK(first_row("nearly-full good")["device"] == "good");
+    CHECK(first_row("nearly-full")["backend"] == "cpu");
+}
+
 TEST_CASE_FIXTURE(CudaMachine, "a named card that cannot be used is refused, and devices gives the same reason") {
     for (const auto& [card, reason] : {std::pair{"old", "the card is too old"},
                                        {"busy", "another program holds the card"},
