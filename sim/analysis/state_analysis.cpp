@@ -93,6 +93,9 @@ Complex overlap_of(const sim::PlacedEngine& a, const sim::PlacedEngine& b) {
         return b.method == Method::sparse ? from_either_side(*b.engine, *a.engine, overlap_on_support)
                                           : from_either_side(*a.engine, *b.engine, overlap_on_support);
     } catch (const ResourceError&) {
+        if (constexpr int slow_but_possible = 30; a.engine->num_qubits() <= slow_but_possible) {
+            return sim::overlap_on_host(*a.engine, *b.engine);
+        }
         throw ResourceError(fmt::format("a state of the {} method and one of the {} method both have too many "
                                         "amplitudes for a fidelity; make both with the mps or the sparse method",
                                         to_string(a.method), to_string(b.method)));

@@ -4,7 +4,6 @@
 #include "backends/support/memory.hpp"
 #include "backends/support/spelling.hpp"
 #include "backends/support/threads.hpp"
-#include "sim/choice/rehearsal.hpp"
 #include "sim/mps/mps_engine.hpp"
 #include "sim/mps/site_order.hpp"
 #include "sim/sparse/sparse_engine.hpp"
@@ -14,7 +13,6 @@
 
 #include <fmt/format.h>
 #include <map>
-#include <set>
 #include <utility>
 
 namespace kronket::sim {
@@ -37,14 +35,10 @@ double work_of_vector(const Workload& work, Precision precision, bool each_shot_
     return repeats * vector_work(work.likely_width(), std::max(work.gates, work.expanded_gates), precision);
 }
 
-std::optional<Action> first_non_clifford(const Workload& work) {
-    std::optional<Action> first;
-    work.trace({[&](const Action& action) {
-        if (!first && as_clifford(action) == nullptr) {
-            first = action;
-        }
-    }});
-    return first;
+bool has_only_cliffords(const Workload& work) {
+    bool all = true;
+    work.for_each_gate([&](const Action& action) { all = all && as_clifford(action) != nullptr; });
+    return all;
 }
 
 /// Those to try before the state vector. A stabilizer state fails at no cost, so it is enough that shots may branch.
@@ -53,7 +47,7 @@ std::vector<Method> rivals_of_vector(const Workload& work, Precision precision) 
     std::erase_if(rivals, [&](Method method) {
         constexpr double long_tape = 1e6; // Frames record about 100 bytes for each gate, so a late failure is dear.
         if (method == Method::stabilizer && work.branches && work.expanded_gates > long_tape &&
-            first_non_clifford(work)) {
+            !has_only_cliffords(work)) {
             return true;
         }
         const bool each_shot_alone = method == Method::stabilizer ? work.branches : work.trajectories;
@@ -99,7 +93,7 @@ public:
                 if (method == Method::mps) { // Its last doublings before the limit can take long.
                     allowed.foreseen = longest_wait_for_mps;
                 }
-                const Outcome outcome = attempt(method, std::move(allowed));
+                const Outcome outcome = attempt(method, allowed);
                 if (outcome == Outcome::done || long_list_) {
                     return outcome == Outcome::done;
                 }
@@ -137,28 +131,8 @@ public:
 private:
     enum class Outcome { done, unfinished, given_up };
 
-    /// Looks for a reason why a try that is taking long will fail in the end.
-    void review(Method method, double foreseen) {
-        reviewed_.insert(method);
-        if (method != Method::stabilizer) {
-            const WorkMeter no_limit;
-            rehearse_endings(chooser_.work_, *chooser_.start_on_host(method, false).engine, foreseen);
-        } else if (const auto gate = first_non_clifford(chooser_.work_)) {
-            std::ignore = require_clifford(*gate);
-        }
-    }
-
-    Outcome attempt(Method method, Allowance allowance) {
-        constexpr double before_a_rehearsal = 4e8; // In all of a method's turns.
-        constexpr double worth_a_rehearsal = 3e9;
-        constexpr double worth_a_search = 5000; // For each gate, which is ten times what the search costs.
-        if (!reviewed_.contains(method)) {
-            const auto call = [this, method, foreseen = allowance.foreseen] { review(method, foreseen); };
-            allowance.review = method == Method::stabilizer
-                                   ? Review{call, slight_work + worth_a_search * allowance.gates}
-                                   : Review{call, before_a_rehearsal - spent_by_[method], worth_a_rehearsal};
-        }
-        const WorkMeter meter(std::move(allowance));
+    Outcome attempt(Method method, const Allowance& allowance) {
+        const WorkMeter meter(allowance);
         Outcome outcome = Outcome::given_up;
         try {
             PlacedEngine placed = chooser_.start_on_host(method, false);
@@ -174,7 +148,6 @@ private:
         } catch (const NotClifford& error) {
             refuse(method, error.what());
         }
-        spent_by_[method] += meter.spent();
         spent_ += method == Method::stabilizer ? 0 : meter.spent();
         ProgressEstimator::current().abandon_stage();
         return outcome;
@@ -184,8 +157,6 @@ private:
     PlacedEngine& placed_;
     const Job& job_;
     std::map<Method, std::string> refusals_;
-    std::map<Method, double> spent_by_;
-    std::set<Method> reviewed_;
     std::optional<std::string> long_list_; ///< Its refusal.
     double spent_ = 0;
 };
@@ -271,10 +242,9 @@ bool MethodChooser::do_without_vector(Tries& tries, const FindShortcut& find_sho
     }
     if (shortcut) {
         const double ceiling = std::min(share_for_tries * shortcut->work, shortcut->worth_trying);
-        if (ceiling <= most_before_a_gpu || !tries.contend(rivals, ceiling, shortcut->work)) {
-            shortcut->take();
+        if ((ceiling > most_before_a_gpu && tries.contend(rivals, ceiling, shortcut->work)) || shortcut->take()) {
+            return true;
         }
-        return true;
     }
     return share > most_before_a_gpu && vector_fits(work_.likely_width()) &&
            choice().devices.front().backend == Backend::cpu && tries.contend(rivals, share, work);
@@ -319,7 +289,7 @@ PlacedEngine MethodChooser::start_on_host(Method method, bool truncates) {
         const std::scoped_lock lock(mutex_);
         if (sites_.empty()) {
             GateGraph graph(work_.num_qubits);
-            work_.trace({[&](const Action& action) { graph.add(action); }});
+            work_.for_each_gate([&](const Action& action) { graph.add(action); });
             sites_ = graph.sites();
         }
         // An exact try stops where the user is content to approximate.

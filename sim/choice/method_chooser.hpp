@@ -9,9 +9,9 @@ namespace kronket::sim {
 
 /// Another way to a job's result, which takes the place of the state vector.
 struct Shortcut {
-    double work = 0;         ///< At most.
-    double worth_trying = 0; ///< The work that other methods may spend first.
-    std::function<void()> take = {};
+    double work = 0;                 ///< At most.
+    double worth_trying = 0;         ///< The work that other methods may spend first.
+    std::function<bool()> take = {}; ///< False if no method can hold what it needs either.
 };
 
 /// The chooser of the method for each job of one workload. No static bound tells how sparse or how entangled a state

@@ -136,21 +136,15 @@ double gates_on_one_path(const Circuit& circuit, const Bindings& parameters) {
     return count;
 }
 
-PathTracer tracer_of(const Circuit& circuit, const Bindings& parameters) {
-    return [&circuit, parameters](const PathVisitor& visitor) {
+GateSource gates_of(const Circuit& circuit, const Bindings& parameters) {
+    return [&circuit, parameters](const std::function<void(const Action&)>& visit) {
         const auto apply = [&](const Action& action) {
             ProgressReporter::poll();
-            visitor.gate(action);
+            visit(action);
             return true;
         };
-        const auto measure = [&](int qubit, std::optional<bool> coin) {
-            if (visitor.collapse) {
-                visitor.collapse(qubit, !coin);
-            }
-            return coin == true;
-        };
         try {
-            follow_one_path(circuit, parameters, apply, measure);
+            follow_one_path(circuit, parameters, apply, [](int, std::optional<bool> coin) { return coin == true; });
         } catch (const Cancelled&) {
             throw;
         } catch (const Error&) {
@@ -176,7 +170,7 @@ Workload workload_of(const SimulatorOptions& simulator, const Circuit& circuit, 
                   .trajectories = noisy && !density,
                   .in_order = options.probabilities || options.density_matrix || loads,
                   .has_observables = !options.observables.empty(),
-                  .trace = tracer_of(circuit, options.parameters),
+                  .for_each_gate = gates_of(circuit, options.parameters),
                   .expanded_gates = analysis.expanded_gates,
                   .max_bond = options.max_bond,
                   .limits = options.limits};

@@ -8,14 +8,8 @@
 
 namespace kronket::sim {
 
-/// What to call with each gate and, if it is given, with each measurement midway and each reset.
-struct PathVisitor {
-    std::function<void(const Action&)> gate;
-    std::function<void(int qubit, bool resets)> collapse = {};
-};
-
-/// Visits one possible path through a circuit.
-using PathTracer = std::function<void(const PathVisitor&)>;
+/// Calls its argument with each gate, along one possible path.
+using GateSource = std::function<void(const std::function<void(const Action&)>&)>;
 
 /// The request to choose().
 struct Workload {
@@ -43,7 +37,7 @@ struct Workload {
     bool keeps_state = false; ///< The caller gets the state, and may ask anything of it.
     bool has_observables = false;
     bool measures_few = false; ///< Some of the entangled qubits, but not all.
-    PathTracer trace = {};
+    GateSource for_each_gate = {};
     double expanded_gates = 0;
     std::optional<std::int64_t> max_bond = {};
     MethodLimits limits = {};

@@ -21,8 +21,7 @@ void require_room(double bytes, std::string_view what) {
     }
 }
 
-WorkMeter::WorkMeter(Allowance allowance)
-    : outer_(std::exchange(newest_meter, this)), allowance_(std::move(allowance)) {}
+WorkMeter::WorkMeter(const Allowance& allowance) : outer_(std::exchange(newest_meter, this)), allowance_(allowance) {}
 
 WorkMeter::~WorkMeter() {
     newest_meter = outer_;
@@ -41,11 +40,6 @@ void WorkMeter::look_ahead(double work) {
         return;
     }
     const double total = spent_ + work;
-    Review& review = allowance_.review;
-    if (review.call && total > review.after &&
-        total * std::max(allowance_.gates / (gates_ + 1), 1.0) > review.promise) {
-        std::exchange(review.call, nullptr)();
-    }
     double& next_look = allowance_.first_look;
     if (spent_ <= next_look / 2) {
         gates_halfway_ = gates_;

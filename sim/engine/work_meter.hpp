@@ -3,7 +3,6 @@
 
 #include <kronket/error.hpp>
 
-#include <functional>
 #include <limits>
 
 namespace kronket::sim {
@@ -28,13 +27,6 @@ class OverBudget : public std::exception {};
 
 inline constexpr double unlimited_work = std::numeric_limits<double>::infinity();
 
-/// A call, which may throw, to be made once before the first branch of a try has ended.
-struct Review {
-    std::function<void()> call = {};
-    double after = 0;   ///< So much is spent,
-    double promise = 0; ///< and at that pace the branch would take so much.
-};
-
 /// The work that one try may do. A unit takes about a nanosecond.
 struct Allowance {
     double at_first = unlimited_work; ///< Before any gate has run. It grows with the share of the gates that have.
@@ -46,14 +38,12 @@ struct Allowance {
     /// spent `first_look`, and whenever that has doubled.
     double foreseen = unlimited_work;
     double first_look = 2e9;
-
-    Review review = {};
 };
 
 /// A count of the work of the thread that made it, for as long as it lives.
 class WorkMeter {
 public:
-    explicit WorkMeter(Allowance allowance = {});
+    explicit WorkMeter(const Allowance& allowance = {});
     WorkMeter(const WorkMeter&) = delete;
     WorkMeter& operator=(const WorkMeter&) = delete;
     ~WorkMeter();

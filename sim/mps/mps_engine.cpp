@@ -174,7 +174,12 @@ std::unique_ptr<Engine> make_mps_engine(const MpsOptions& options) {
 }
 
 Complex overlap_of_chains(Engine& bra, Engine& ket) {
-    return dynamic_cast<MpsEngine&>(bra).overlap(dynamic_cast<MpsEngine&>(ket));
+    auto& left = dynamic_cast<MpsEngine&>(bra);
+    auto& right = dynamic_cast<MpsEngine&>(ket);
+    left.finish();
+    right.finish();
+    // The smaller is put in the other's order.
+    return right.bytes() <= left.bytes() ? left.overlap(right) : std::conj(right.overlap(left));
 }
 
 } // namespace kronket::sim

@@ -12,8 +12,9 @@ namespace kronket::sim::mps {
 [[nodiscard]] Distribution marginal(Chain& chain, std::span<const int> sites, double cutoff, std::int64_t max_entries);
 [[nodiscard]] double expectation(Chain& chain, const PauliProduct& product);
 
-/// The amplitude of the basis state in which each site has this value.
 [[nodiscard]] Complex overlap(const Chain& bra, const Chain& ket);
+
+/// The amplitude of the basis state in which each site has this value.
 [[nodiscard]] Complex amplitude(const Chain& chain, const std::vector<bool>& values);
 
 } // namespace kronket::sim::mps

@@ -89,17 +89,17 @@ private:
         work.expanded_gates = work.gates;
         work.max_bond = work_.max_bond;
         work.limits = work_.limits;
-        work.trace = [&](const PathVisitor& visitor) {
+        work.for_each_gate = [&](const std::function<void(const Action&)>& visit) {
             for (const int number : cone.gates) {
                 Action gate = gates_[number];
                 renumber(gate, places);
-                visitor.gate(gate);
+                visit(gate);
             }
         };
         PlacedEngine placed;
         MethodChooser(pool_, work).run(placed, [&](PlacedEngine& tried) {
             Engine& engine = *tried.engine;
-            work.trace({[&](const Action& gate) { engine.apply(gate); }});
+            work.for_each_gate([&](const Action& gate) { engine.apply(gate); });
             engine.finish();
             WorkMeter::current().reach_an_end();
             SubsetEngine whole(engine, cone.qubits, work_.num_qubits);
@@ -162,7 +162,19 @@ std::optional<Shortcut> through_light_cones(DevicePool& pool, const Circuit& cir
     if (!cost) {
         return std::nullopt;
     }
-    return Shortcut{*cost, worth_trying_for_each * static_cast<double>(run->cone_count()), [run] { run->run(); }};
+    // A cone may lack the gates that undo its entanglement, and so be harder than the whole circuit.
+    const auto take = [run, &result] {
+        const Result before = result;
+        try {
+            run->run();
+            return true;
+        } catch (const ResourceError&) {
+            result = before;
+            ProgressEstimator::current().abandon_stage();
+            return false;
+        }
+    };
+    return Shortcut{*cost, worth_trying_for_each * static_cast<double>(run->cone_count()), take};
 }
 
 } // namespace kronket::sim

@@ -164,14 +164,6 @@ void SparseEngine::collapse(int qubit, bool outcome, double weight) {
     release(id, std::vector(table.qubits()));
 }
 
-std::size_t SparseEngine::size_of_full_table(std::span<const int> qubits) const {
-    const TableId id = qubits.empty() ? no_table : places_[qubits.front()].table;
-    if (id == no_table || std::ranges::any_of(qubits, [&](int qubit) { return places_[qubit].table != id; })) {
-        return 0;
-    }
-    return tables_.at(id).is_full() ? tables_.at(id).size() : 0;
-}
-
 double SparseEngine::bytes() const {
     auto total = static_cast<double>(places_.size() * sizeof(Place));
     for (const auto& [id, table] : tables_) {

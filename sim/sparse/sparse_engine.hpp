@@ -28,9 +28,6 @@ public:
     std::vector<double> expectations(std::span<const PauliProduct> products) override;
     std::vector<Complex> amplitudes(const BitRows& indices) override;
 
-    /// The entries of the table that holds all of `qubits`, if there is one and it has every key; otherwise 0.
-    [[nodiscard]] std::size_t size_of_full_table(std::span<const int> qubits) const;
-
     /// <this|other>.
     /// @throws MethodLimit if this state's tables grow too large when they are joined as the other's are.
     [[nodiscard]] Complex overlap(SparseEngine other) const;

@@ -1,9 +1,6 @@
 // Which method `automatic` takes, and what it says when none will do.
 #include "tests/sim/methods.hpp"
 
-#include "sim/choice/rehearsal.hpp"
-#include "sim/sparse/sparse_engine.hpp"
-
 #include <numbers>
 
 namespace kronket::test {
@@ -102,22 +99,6 @@ TEST_CASE("automatic runs keep a dense circuit on the state vector under weak no
     CHECK(Simulator().run(circuit, {.shots = 100000, .seed = 1, .noise = noise}).method == Method::statevector);
 }
 
-TEST_CASE("a rehearsal of a circuit's end shows a limit that its last gates pass, and no other") {
-    const auto rehearse = [](const Circuit& circuit) {
-        const sim::Workload work = sim::workload_of({}, circuit, circuits::analyze(circuit), RunOptions());
-        sim::SparseEngine engine(circuit.num_qubits(), 1000);
-        sim::rehearse_endings(work, engine);
-    };
-    Circuit measured(40, 1);
-    for (int round = 0; round < 20; ++round) {
-        for (int qubit = 1; qubit < 40; ++qubit) {
-            measured.ry(1, qubit).cx(qubit, 0).measure(qubit, 0).reset(qubit);
-        }
-    }
-    CHECK_NOTHROW(rehearse(measured));
-    CHECK_REFUSED(rehearse(Circuit(measured).append(scrambler(40))), ResourceError, "with only the circuit's last");
-}
-
 TEST_CASE("a list of probabilities that is too long gets no advice to approximate") {
     for (const Circuit& circuit : {shallow_line(60), random_clifford(60, 300, 1)}) {
         CHECK_THROWS_WITH_AS(Simulator().run(circuit, {.probabilities = true, .limits = {.entries = 100}}),
@@ -164,6 +145,12 @@ TEST_CASE("fidelities of wide states need no list of their amplitudes") {
     }
     const State product = simulator.simulate(uniform, {.method = Method::sparse, .limits = {.entries = 1000}});
     CHECK(std::log2(product.fidelity(simulator.simulate(library::ghz(80)))) == doctest::Approx(-79));
+    Circuit pairs(80);
+    for (int qubit = 0; qubit < 40; ++qubit) {
+        pairs.h(qubit).cx(qubit, qubit + 40);
+    }
+    const State zeros = simulator.simulate(Circuit(80), {.method = Method::mps});
+    CHECK(std::log2(zeros.fidelity(simulator.simulate(pairs, {.method = Method::mps}))) == doctest::Approx(-40));
     CHECK(product.fidelity(product) == doctest::Approx(1));
     CHECK_REFUSED(product.fidelity(simulator.simulate(uniform, {.method = Method::mps, .limits = {.entries = 1000}})),
                   ResourceError, "make both with");

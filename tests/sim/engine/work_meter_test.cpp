@@ -31,19 +31,5 @@ TEST_CASE("a try is refused only if its recent pace promises too long a wait") {
     CHECK_REFUSED(run(4'000'000, 2000), ResourceError, "name this method");
 }
 
-TEST_CASE("a try is reviewed once, and only if it promises to take long") {
-    const auto reviews = [](int gates) {
-        int count = 0;
-        sim::WorkMeter meter({.gates = static_cast<double>(gates), .review = {[&] { ++count; }, 5e8, 3e9}});
-        for (int gate = 0; gate < 100; ++gate) {
-            meter.spend(1e7);
-            meter.run_gates(1);
-        }
-        return count;
-    };
-    CHECK(reviews(100) == 0);
-    CHECK(reviews(1000) == 1);
-}
-
 } // namespace
 } // namespace kronket::test
