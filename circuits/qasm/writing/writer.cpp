@@ -21,7 +21,7 @@ const Node& without_full_slice(const Node& node) {
     const bool is_full = node.form == Node::Form::index && node.operands[1]->form == Node::Form::range &&
                          std::ranges::all_of(node.operands[1]->operands, is_open) &&
                          node.operands[0]->type.kind == Kind::bits;
-    return is_full ? *node.operands[0] : node;
+    return is_full ? *node.operands[0] : node; // NOLINT(*-return-const-ref-*): nodes live in the program.
 }
 
 } // namespace
