@@ -303,7 +303,7 @@ PlacedEngine MethodChooser::start_on_host(Method method, bool truncates) {
 std::vector<Method> likely_methods(const Workload& work, Precision precision) {
     std::vector<Method> methods = rivals_of_vector(work, precision);
     if (!methods.empty() && methods.front() == Method::stabilizer) {
-        if (!first_non_clifford(work)) {
+        if (!!has_only_cliffords(work)) {
             return {Method::stabilizer};
         }
         methods.erase(methods.begin());

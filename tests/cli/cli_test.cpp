@@ -87,7 +87,7 @@ TEST_CASE_FIXTURE(Shell, "a sweep prints a line for each row, with its gradient"
 }
 
 TEST_CASE_FIXTURE(Shell, "a sweep's text is one table") {
-    write("rows.csv", "a\n0\npi\n");
+    write("rows.csv", "a\n0\n3.141592653589793\n");
     const std::string table =
         text("echo 'input float a; qubit q; rx(a) q;' | kronket run - --sweep rows.csv --expect Z --shots 8 --seed 1");
     CHECK(table.substr(table.find("seed 1")) == "seed 1 and one more for each row\n\n"
