@@ -1,5 +1,7 @@
 """kronket.qubit against default.qubit and default.mixed."""
 
+import itertools
+
 import numpy as np
 import pennylane as qml
 import pytest
@@ -181,6 +183,69 @@ def test_only_the_arrays_that_are_differentiated_by_count_as_trainable():
     assert_close(qml.grad(ours)(pnp.array(0.4)), (theirs(0.40001) - theirs(0.39999)) / 2e-5, 1e-7)
     with pytest.raises(qml.exceptions.DeviceError, match="Hermitian's parameter"):
         qml.grad(ours)(pnp.array(0.4), pnp.array(2.0))
+
+
+def sparse_amplitudes(x):
+    qml.AmplitudeEmbedding(
+        x * np.array([1, 0, 2j, 0]) + (x - 0.5) * np.arange(4) + [0, 0, 0.5, 0], [1, 0], normalize=True
+    )
+
+
+def sparse_rows(x):
+    qml.AmplitudeEmbedding((x - 0.5) * np.array([1, 2, 1j, -2]) + 2 * np.eye(4)[:2], [1, 0], normalize=True)
+
+
+def diagonal_matrix(x):
+    qml.prod(qml.T(0), qml.QubitUnitary(qml.RX.compute_matrix(x - 0.5), 0))
+
+
+def inverted_controlled_matrix(x):
+    qml.H(1)
+    qml.adjoint(qml.ops.Controlled(qml.QubitUnitary(qml.RY.compute_matrix(x - 0.5) * pnp.exp(1j * x), 0), 1, [0]))
+
+
+@pytest.mark.parametrize(
+    ("start", "way"),
+    [
+        (sparse_rows, "adjoint"),
+        *itertools.product(
+            [sparse_amplitudes, diagonal_matrix, inverted_controlled_matrix], ["adjoint", "shift", "differences"]
+        ),
+    ],
+)
+def test_arrays_have_derivatives_where_their_decompositions_have_none(start, way):
+    def circuit(x):
+        start(x)
+        qml.RX(0.8, 0)
+        qml.RY(0.6, 1)
+        qml.CRot(0.4, 1.1, 0.3, [0, 1])
+        if way != "adjoint":
+            qml.BitFlip(0.1, 1)
+        return qml.purity([0]) if way == "differences" else qml.expval(qml.Y(0) @ qml.X(1) + qml.Z(0) + qml.X(0))
+
+    ours, theirs = both(circuit, reference="default.mixed", wires=2, through=lambda node: lambda: node)
+    slope = (theirs(0.50001) - theirs(0.49999)) / 2e-5
+    assert np.abs(slope).min() > 1e-3
+    assert_close(qml.jacobian(ours)(pnp.array(0.5)), slope, 1e-7)
+
+
+@pytest.mark.parametrize("shots", [None, 10])
+def test_a_trainable_matrix_on_two_wires_is_refused(shots):
+    def circuit(x):
+        qml.QubitUnitary(qml.IsingXX.compute_matrix(x), [0, 1])
+        return qml.expval(qml.Z(0))
+
+    assert_close(sampled(circuit, shots)(pnp.array(0.0)), 1.0)
+    with pytest.raises(qml.exceptions.DeviceError, match="QubitUnitary on several wires"):
+        qml.grad(sampled(circuit, shots))(pnp.array(0.0))
+
+
+def test_the_variance_of_a_value_from_midway_has_a_derivative():
+    def circuit(x):
+        qml.RX(x, 0)
+        return qml.var(qml.measure(0))
+
+    assert_close(qml.grad(sampled(circuit, None))(pnp.array(0.4)), np.sin(0.8) / 4)
 
 
 def test_whole_jacobians():

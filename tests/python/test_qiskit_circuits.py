@@ -321,6 +321,23 @@ def test_a_converted_circuit_keeps_its_registers_and_parameters():
         convert(circuit)
 
 
+@pytest.mark.parametrize("width", [1, 4])
+def test_a_converted_circuit_may_start_from_any_state(width):
+    wanted, start = (random_statevector(2**width, seed) for seed in (1, 2))
+    prepared = QuantumCircuit(width)
+    prepared.prepare_state(wanted)
+    np.testing.assert_allclose(Simulator().unitary_of(convert(prepared)), Operator(prepared), atol=1e-10)
+    for gates in range(2):
+        initialized = QuantumCircuit(width)
+        for _ in range(gates):
+            initialized.h(0)
+        initialized.initialize(wanted)
+        state = Simulator().prepare(start.data)
+        state.apply(convert(initialized))
+        assert wanted.equiv(state.to_numpy())
+        np.testing.assert_allclose(Simulator().simulate(convert(initialized)), wanted, atol=1e-10)
+
+
 def test_openqasm_may_call_each_standard_gate_without_defining_it():
     gates = [gate for gate in library.get_standard_gate_name_mapping().values() if isinstance(gate, Gate)]
     assert len(gates) > 50

@@ -218,6 +218,7 @@ def test_saves_of_each_shot_follow_the_memory(method):
     outcomes = np.array([int(outcome, 16) for outcome in data["memory"]])
     assert np.count_nonzero(np.diff(outcomes)) > 100
     np.testing.assert_allclose([state.probabilities([0])[1] for state in data["statevector"]], outcomes & 1, atol=1e-12)
+    assert data["expectation_value"].shape == outcomes.shape
     np.testing.assert_allclose(data["expectation_value"], 1 - (outcomes & 2))
     for key in ("0x0", "0x2"):
         ones = [probabilities[1] for probabilities in data["probabilities"][key]]

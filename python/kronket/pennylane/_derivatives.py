@@ -9,9 +9,9 @@ from pennylane.math import Interface
 from pennylane.operation import Channel
 from pennylane.tape import QuantumScript
 
-from ._gates import RULES, core_of
+from ._gates import RULES, core_of, is_trainable
 from ._paulis import Reading, all_sums, has_reading, split
-from ._preprocessing import is_trainable, postselects
+from ._preprocessing import postselects
 from ._program import Program
 from ._runner import Reals, Runner
 

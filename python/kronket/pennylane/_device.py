@@ -15,15 +15,22 @@ from pennylane.tape import QuantumScript
 from .._core import Simulator
 from ._derivatives import Derivatives, obstacle
 from ._exact import exact_results
-from ._preprocessing import NAME, is_trainable, pipeline, postselects
+from ._gates import is_trainable
+from ._preprocessing import NAME, pipeline, postselects
 from ._runner import Runner
 from ._shots import sampled_results
+from ._singularities import from_general_position, has_trainable_array
 
 Tapes = Sequence[QuantumScript]
 
 
 def _needs_differences(tape: QuantumScript) -> bool:
-    """Shift rules need results that are linear in the density matrix, and PennyLane has none for a conditional gate."""
+    """Shift rules need results that are linear in the density matrix.
+
+    PennyLane has none for a conditional gate, nor for the variance of a value that was measured midway.
+    """
+    if any(isinstance(each, VarianceMP) and each.obs is None for each in tape.measurements):
+        return True
     is_linear = all(isinstance(each, ExpectationMP | VarianceMP | ProbabilityMP) for each in tape.measurements)
     if not is_linear and not tape.shots:
         return True
@@ -73,7 +80,7 @@ class Device(qml.devices.Device):
         return bool(self._gradient_method(config, circuit) == "adjoint")
 
     def _gradient_method(self, config: ExecutionConfig, tape: QuantumScript | None) -> Any:
-        """None leaves the choice to PennyLane, which takes the parameter-shift rule."""
+        """None leaves it to PennyLane."""
         asked = config.gradient_method
         if asked not in ("best", "adjoint", "device"):
             return None
@@ -87,7 +94,7 @@ class Device(qml.devices.Device):
         defers = config.mcm_config.mcm_method == "deferred"
         if is_possible and not obstacle(tape, defers=defers):
             return "adjoint"
-        return qml.gradients.finite_diff if _needs_differences(tape) else None
+        return qml.gradients.finite_diff if _needs_differences(tape) else qml.gradients.param_shift
 
     def setup_execution_config(
         self, config: ExecutionConfig | None = None, circuit: QuantumScript | None = None
@@ -98,8 +105,12 @@ class Device(qml.devices.Device):
         if method is None:
             return config
         if method != "adjoint":
-            step = 0.25 if circuit and circuit.shots else 1e-3  # A short one would magnify the noise of shots.
-            keywords = {"h": step, "approx_order": 4, "strategy": "center", **config.gradient_keyword_arguments}
+            keywords = config.gradient_keyword_arguments
+            if method is qml.gradients.finite_diff:
+                step = 0.25 if circuit and circuit.shots else 1e-3  # A short one would magnify the noise of shots.
+                keywords = {"h": step, "approx_order": 4, "strategy": "center", **keywords}
+            if circuit is not None and any(map(has_trainable_array, circuit.operations)):
+                method = from_general_position(method)
             return replace(config, gradient_method=method, gradient_keyword_arguments=keywords)
 
         # Products are cheaper than Jacobians, but cost JAX its forward mode. Under jit, only they take a broadcast.

@@ -68,6 +68,15 @@ def core_of(op: Operator) -> Operator:
     return op
 
 
+def is_bystander(value: Any) -> bool:
+    """PennyLane's own arrays claim to be trainable, but autograd has boxed those that it is differentiating by."""
+    return isinstance(value, qml.numpy.tensor)
+
+
+def is_trainable(op: Operator) -> bool:
+    return any(qml.math.requires_grad(value) and not is_bystander(value) for value in op.data)
+
+
 def takes_matrix(op: Operator) -> bool:
     """Whether an operation that has no rule is best applied as a matrix."""
     width = len(op.wires)

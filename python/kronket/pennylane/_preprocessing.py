@@ -9,20 +9,12 @@ from pennylane.operation import Channel, Operator, StatePrepBase
 from pennylane.tape import QuantumScript
 from pennylane.wires import Wires
 
-from ._gates import RULES, core_of, takes_matrix
+from ._gates import RULES, core_of, is_bystander, is_trainable, takes_matrix
+from ._singularities import in_general_position
 
 NAME = "kronket.qubit"
 
 Transformed = tuple[Any, Any]  # The tapes, and the function that combines their results.
-
-
-def _is_bystander(value: Any) -> bool:
-    """PennyLane's own arrays claim to be trainable, but autograd has boxed those that it is differentiating by."""
-    return isinstance(value, qml.numpy.tensor)
-
-
-def is_trainable(op: Operator) -> bool:
-    return any(qml.math.requires_grad(value) and not _is_bystander(value) for value in op.data)
 
 
 def postselects(op: Operator) -> bool:
@@ -58,7 +50,7 @@ def _decomposed(tape: QuantumScript, wires: Wires | None, adjoint: bool) -> Quan
 @qml.transform
 def _decompose(tape: QuantumScript, wires: Wires | None, adjoint: bool) -> Transformed:
     """Only angles can differ between the rows of a batch, so any other broadcast becomes a tape for each row."""
-    tape = _decomposed(tape, wires, adjoint)
+    tape = _decomposed(in_general_position(tape) if adjoint else tape, wires, adjoint)
     if all(core_of(op).name in RULES or op.batch_size is None for op in tape.operations):
         return [tape], preprocess.null_postprocessing
     rows, combine = qml.transforms.broadcast_expand(tape)
@@ -80,9 +72,9 @@ def _measure_all_wires(tape: QuantumScript) -> Transformed:
 @qml.transform
 def _freeze_bystanders(tape: QuantumScript) -> Transformed:
     def frozen(op: Operator | None) -> Operator | None:
-        if op is None or not any(map(_is_bystander, op.data)):
+        if op is None or not any(map(is_bystander, op.data)):
             return op
-        return qml.ops.functions.bind_new_parameters(op, [x.numpy() if _is_bystander(x) else x for x in op.data])
+        return qml.ops.functions.bind_new_parameters(op, [x.numpy() if is_bystander(x) else x for x in op.data])
 
     measurements = [each if (obs := frozen(each.obs)) is each.obs else type(each)(obs) for each in tape.measurements]
     return [

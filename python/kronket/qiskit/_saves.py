@@ -220,7 +220,8 @@ class _Trace:
     def _finish(self, save: Save, name: str, record: _Record) -> Any:
         kind, threshold = _kind(save, name), self._experiment.options["zero_threshold"]
         if kind == "list":
-            return [_wrap(save, name, copy.copy(record.by_shot[shot]), threshold) for shot in sorted(record.by_shot)]
+            values = [_wrap(save, name, copy.copy(record.by_shot[shot]), threshold) for shot in sorted(record.by_shot)]
+            return np.array(values) if name == "save_expval" else values
         if kind == "single":
             return _wrap(save, name, next(iter(record.by_shot.values())), threshold)
         total, divisor = record.total, record.weight if kind == "average" else 1

@@ -50,6 +50,7 @@ _NARROWEST_STATE_BY_DIAGONALS = 4
 class Purpose:
     """What a translation is for. The shortcuts to prepared states take the circuit to start from |0...0>."""
 
+    starts_from_zero: bool = True
     may_load: bool = True  # A state that the run starts from.
     may_use_diagonals: bool = True  # Wide ones, to prepare a state.
     saves_one_shot: bool = False  # Even a mean is that of one shot.
@@ -68,7 +69,7 @@ class _Scope:
 
 def convert(circuit: QuantumCircuit) -> Circuit:
     """The same circuit as Kronket's, with its registers, and its parameters under their names and in their order."""
-    program = translate(circuit, None, Purpose(may_load=False, keeps_barriers=True))
+    program = translate(circuit, None, Purpose(starts_from_zero=False, may_load=False, keeps_barriers=True))
     if program.saves:
         raise ConversionError(f"a Circuit has no place for '{program.saves[0].operation.name}'; use Backend")
     for formula in program.angles.derived.values():
@@ -110,7 +111,8 @@ class _Translator:
         self._purpose = purpose
         self._global_phase = global_phase
         self._expressions = Expressions(program.warnings)
-        self._used: set[int] = set()  # The qubits that may not be in |0>.
+        # The qubits that may not be in |0>.
+        self._used: set[int] = set() if purpose.starts_from_zero else set(range(program.num_qubits))
         self._is_blank = True  # But for global phases.
 
     def block(self, block: QuantumCircuit, qubits: Indices, bits: Indices, scope: _Scope) -> None:
@@ -330,6 +332,8 @@ class _Translator:
         """By |0...0>, with this phase."""
         if self._may_restart(scope):
             self._restart()
+            if not self._purpose.starts_from_zero:
+                self._circuit(scope).reset(range(self._program.num_qubits))
         else:
             self._circuit(scope).reset(range(self._program.num_qubits)).barrier()
             self._program.marks.append(None)
