@@ -26,6 +26,7 @@ struct nanobind::detail::type_caster<kronket::Bindings> : dict_caster<kronket::B
         io_name("collections.abc.Mapping[str, float] | collections.abc.Mapping[kronket._core.Parameter, float]",
                 "dict[str, float]");
 
+    // NOLINTNEXTLINE(*-shadowing-base-method): nanobind finds it by this name.
     bool from_python(handle source, std::uint32_t flags, cleanup_list* cleanup) noexcept;
 };
 

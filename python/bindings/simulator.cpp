@@ -142,7 +142,8 @@ CachedResult run_traced(const Simulator& simulator, const Request& request, cons
 
 /// Binds `work(simulator, request, subjects...)`, with the fields of RunOptions as keyword arguments.
 template <typename... Subjects, typename Work, typename... Names>
-void add_run(nb::class_<Simulator>& type, const char* name, const char* documentation, Work work, Names... names) {
+void add_run(nb::class_<Simulator>& type, const char* name, const char* documentation, Work work,
+             const Names&... names) {
     using Path = std::optional<std::filesystem::path>;
     const RunOptions usual;
     type.def(

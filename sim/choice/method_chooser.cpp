@@ -24,8 +24,8 @@ constexpr double slight_work = 3e7;
 /// What any method spends on a gate, however small the state.
 constexpr double least_per_gate = 200;
 
-/// Of the state vector's work on one core, which is 3% of its time on 16.
-constexpr double share_for_tries = 0.002;
+/// Of the state vector's work on one core, so that it stays a few percent of its time on many.
+constexpr double share_for_tries = 0.001;
 
 /// Likewise of the least time in which a GPU starts and runs.
 constexpr double most_before_a_gpu = 1e7;
@@ -303,7 +303,7 @@ PlacedEngine MethodChooser::start_on_host(Method method, bool truncates) {
 std::vector<Method> likely_methods(const Workload& work, Precision precision) {
     std::vector<Method> methods = rivals_of_vector(work, precision);
     if (!methods.empty() && methods.front() == Method::stabilizer) {
-        if (!!has_only_cliffords(work)) {
+        if (has_only_cliffords(work)) {
             return {Method::stabilizer};
         }
         methods.erase(methods.begin());

@@ -162,9 +162,9 @@ TEST_CASE("every gate with parameters runs in a batch") {
             continue;
         }
         INFO(entry.name);
-        std::vector<Angle> angles;
+        std::vector<Angle> angles(entry.num_parameters());
         for (int j = 0; j < entry.num_parameters(); ++j) {
-            angles.emplace_back(Parameter("p" + std::to_string(j)));
+            angles[j] = Parameter("p" + std::to_string(j));
         }
         Circuit circuit(5);
         circuit.append(random_circuit(5, 12, 1));
@@ -304,7 +304,8 @@ TEST_CASE("a table reports its progress, and can be cancelled") {
     const CancellationToken token;
     double reached = 0;
     const auto stop_midway = [&](const Progress& progress) {
-        if ((reached = progress.finished) > 0.2) {
+        reached = progress.finished;
+        if (reached > 0.2) {
             token.cancel();
         }
     };
@@ -319,9 +320,9 @@ TEST_CASE("a sweep in a batch gives each row's shots, probabilities, amplitudes 
     Circuit circuit = random_ansatz(5, 20, 6);
     circuit.measure_all();
     const auto table = random_table(9, circuit.parameters().size(), 6);
-    std::vector<Bindings> rows;
+    std::vector<Bindings> rows(9);
     for (std::size_t row = 0; row < 9; ++row) {
-        rows.push_back(row_of(circuit, table, row));
+        rows[row] = row_of(circuit, table, row);
     }
     for (const Target& target : plain_targets()) {
         INFO(target.name);
