@@ -24,8 +24,9 @@ gates::Matrix2 to_matrix2(const Operator& matrix) {
 std::size_t pick_by_weight(std::span<const double> weights, double share) {
     double left = share * std::reduce(weights.begin(), weights.end());
     std::size_t picked = 0;
-    for (std::size_t j = 0; j < weights.size() && left >= 0; left -= weights[j++]) {
+    for (std::size_t j = 0; j < weights.size() && left >= 0; ++j) {
         picked = weights[j] > 0 ? j : picked;
+        left -= weights[j];
     }
     return picked;
 }
