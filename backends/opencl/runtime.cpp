@@ -91,7 +91,8 @@ Buffer Runtime::allocate(std::uint64_t bytes) {
 
 cl::Program Runtime::program(std::initializer_list<std::string_view> sources, const std::string& options) {
     enter_gpu_driver();
-    const auto source = fmt::format("{}{}", info_.has_double ? with_double : without_double, fmt::join(sources, "\n"));
+    const auto source =
+        fmt::format("{}{}", info_.has_double ? with_double : without_double, fmt::join(std::span(sources), "\n"));
     const auto all_options = "-cl-std=CL1.2 " + options;
     const auto key = fmt::format("{}{}\n{}", identity_, all_options, source);
 
