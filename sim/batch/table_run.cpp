@@ -73,9 +73,7 @@ void refuse_number(std::size_t row, std::string_view what, double value) {
 
 bool TableRequest::operator==(const TableRequest& other) const {
     const auto same_terms = [](const PauliSum& a, const PauliSum& b) {
-        return std::ranges::equal(
-            a.terms(), b.terms(), {}, [](auto& t) { return std::tie(t.coefficient, t.paulis, t.qubits); },
-            [](auto& t) { return std::tie(t.coefficient, t.paulis, t.qubits); });
+        return std::ranges::equal(a.terms(), b.terms());
     };
     return gradient == other.gradient && weighted == other.weighted && amplitudes == other.amplitudes &&
            std::ranges::equal(observables, other.observables, same_terms);
