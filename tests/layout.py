@@ -27,6 +27,7 @@ LAYERS = """
     circuits/execution/
     circuits/program/
     circuits/include/
+    gates/decomposition/
     gates/
     gates/noise/
     gates/pauli/ gates/operators/ gates/angles/

@@ -3,8 +3,8 @@
 
 #include "circuits/execution/condition.hpp"
 #include "gates/action.hpp"
+#include "gates/decomposition/rotations.hpp"
 #include "gates/noise/rules.hpp"
-#include "gates/rotations.hpp"
 
 #include <kronket/circuit.hpp>
 #include <kronket/outputs.hpp>

@@ -3,7 +3,7 @@
 #pragma once
 
 #include "circuits/qasm/writing/spelling.hpp"
-#include "gates/synthesis.hpp"
+#include "gates/decomposition/synthesis.hpp"
 
 #include <functional>
 #include <map>

@@ -1,4 +1,4 @@
-#include "gates/rotations.hpp"
+#include "gates/decomposition/rotations.hpp"
 
 #include <algorithm>
 #include <cmath>

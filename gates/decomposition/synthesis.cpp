@@ -1,5 +1,5 @@
 // Plain, exact decompositions. They aim at being right for every gate, and not at few gates.
-#include "gates/synthesis.hpp"
+#include "gates/decomposition/synthesis.hpp"
 
 #include "backends/support/bits.hpp"
 
