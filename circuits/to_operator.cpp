@@ -8,6 +8,7 @@
 #include <kronket/error.hpp>
 
 #include <algorithm>
+#include <iterator>
 
 namespace kronket {
 namespace {
@@ -17,15 +18,10 @@ struct PlacedGate {
     std::vector<int> qubits;
 };
 
-PlacedGate place(Action action) {
-    std::vector<int> qubits;
-    const auto renumber = [&](int& qubit) {
-        qubits.push_back(qubit);
-        qubit = static_cast<int>(qubits.size()) - 1;
-    };
-    std::ranges::for_each(action.targets, renumber);
-    std::ranges::for_each(action.controls, renumber, &Action::Control::qubit);
-    return {gates::to_operator(action, static_cast<int>(qubits.size())), qubits};
+PlacedGate place(const Action& action) {
+    std::vector<int> qubits = action.targets;
+    std::ranges::transform(action.controls, std::back_inserter(qubits), &Action::Control::qubit);
+    return {gates::to_operator(action, qubits), qubits};
 }
 
 /// Gates on distinct qubits, as their Kronecker product.

@@ -157,9 +157,7 @@ public:
             .field("bits", info.num_bits);
         object.field("inputs", circuit.parameters()).field("depth", info.depth).field("gate_counts", info.gate_counts);
         object.field("measures_midway", info.measures_midway).field("exact", info.exact);
-        std::vector<std::string_view> methods;
-        std::ranges::transform(info.methods, std::back_inserter(methods),
-                               [](Method method) { return to_string(method); });
+        const auto methods = names_of(info.methods);
         object.field("method", methods.size() == 1 ? methods.front() : "auto").field("methods", methods);
         object.device(info.device, request_.simulator.precision);
         object.field("memory_bytes", to_bytes(info.memory_bytes));

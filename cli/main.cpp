@@ -9,6 +9,7 @@
 #include <kronket/kronket.hpp>
 
 #include <algorithm>
+#include <fmt/format.h>
 #include <iostream>
 
 namespace kronket::cli {
@@ -33,6 +34,23 @@ Circuit read_circuit(const Request& request) {
         throw InputError(options.name + ":1:1", "the file declares no qubits, so there is nothing to simulate");
     }
     return circuit;
+}
+
+/// A faulty first row can pass for the header, which shows only against the circuit's inputs.
+std::vector<Bindings> read_rows(const std::string& path, const Circuit& circuit) {
+    std::vector<Bindings> rows = load_sweep(path);
+    Bindings names;
+    for (const auto& [name, value] : rows.front()) {
+        names[name] = 0;
+    }
+    try {
+        std::ignore = circuit.bind(names);
+    } catch (const InputError& error) {
+        throw InputError(
+            path,
+            fmt::format("{}\nnote: the last line above the numbers is the header, which names inputs", error.cause()));
+    }
+    return rows;
 }
 
 void run(Request& request, const Simulator& simulator, Report& report, ProgressBar& bar) {
@@ -61,7 +79,7 @@ void run(Request& request, const Simulator& simulator, Report& report, ProgressB
         }
         return;
     }
-    const auto rows = load_sweep(request.sweep);
+    const auto rows = read_rows(request.sweep, circuit);
     std::vector<Result> to_plot;
     simulator.sweep(circuit, rows, request.run, [&](std::size_t row, Result result) {
         if (!leads) {

@@ -6,6 +6,7 @@
 #include <kronket/operator.hpp>
 #include <kronket/results.hpp>
 
+#include <algorithm>
 #include <memory>
 
 namespace kronket::cli {
@@ -16,6 +17,12 @@ struct RunContext {
     double parse_seconds = 0;
     double total_seconds = 0;
 };
+
+[[nodiscard]] inline std::vector<std::string_view> names_of(const std::vector<Method>& methods) {
+    std::vector<std::string_view> names(methods.size());
+    std::ranges::transform(methods, names.begin(), [](Method method) { return to_string(method); });
+    return names;
+}
 
 /// A printer of each command's findings, as text or as JSON.
 class Report {

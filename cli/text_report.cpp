@@ -151,10 +151,7 @@ public:
             counts.push_back(fmt::format("{} {}", count, name));
         }
         line("gates   {}{}", counts.empty() ? "none" : "", fmt::join(counts, ", "));
-        std::vector<std::string_view> methods;
-        std::ranges::transform(info.methods, std::back_inserter(methods),
-                               [](Method method) { return to_string(method); });
-        line("method  {}", fmt::join(methods, ", or else "));
+        line("method  {}", fmt::join(names_of(info.methods), ", or else "));
         line("memory  {} as a state vector in {} precision", text::format_bytes(info.memory_bytes),
              to_string(request_.simulator.precision));
         if (info.passes) {

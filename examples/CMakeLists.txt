@@ -7,8 +7,8 @@ function(kronket_add_example name)
     add_test(NAME example-${name} COMMAND example-${name})
 endfunction()
 
-foreach(name bell teleportation grover shor validation vqe_h2 qaoa surface_code
-        operator_algebra cross_entropy option_pricing hybrid_classifier)
+foreach(name bell teleportation grover shor validation vqe_h2 qaoa surface_code classifier
+        operator_algebra cross_entropy option_pricing)
     kronket_add_example(${name})
 endforeach()
 target_link_libraries(example-vqe_h2 PRIVATE Eigen3::Eigen)

@@ -12,17 +12,14 @@ int main() {
     const std::vector<std::pair<int, int>> edges = {{0, 1}, {1, 2}, {2, 3}, {3, 4}, {4, 5}, {5, 0}, {0, 3}};
 
     PauliSum cut;
-    Circuit circuit(nodes);
-    for (int node = 0; node < nodes; ++node) {
-        circuit.h(node);
-    }
+    Circuit circuit;
+    const Register q = circuit.add_qubits("q", nodes);
+    circuit.h(q);
     for (const auto& [a, b] : edges) {
         cut.add(0.5, "", {}).add(-0.5, "ZZ", {a, b});
         circuit.rzz(-Parameter("gamma"), a, b);
     }
-    for (int node = 0; node < nodes; ++node) {
-        circuit.rx(2 * Parameter("beta"), node);
-    }
+    circuit.rx(2 * Parameter("beta"), q);
 
     std::vector<Bindings> grid;
     grid.reserve(100);

@@ -124,8 +124,8 @@ std::optional<Analysis> walk(const std::shared_ptr<const Program>& program, cons
     }
 }
 
-/// A scan of the text, which takes each statement once, and
-/// an operand that is only known at run time as every qubit that it could be.
+/// A scan of the text, which takes each statement once. An operand that is only known at run time counts as every qubit
+/// that it could be.
 class TextScan {
 public:
     explicit TextScan(const Program& program) : budget_(program.limits), counter_(program.num_qubits()) {

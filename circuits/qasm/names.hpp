@@ -96,7 +96,7 @@ private:
     int version_;
     bool strict_;
     unsigned libraries_;
-    unsigned variants_; ///< For gates::find_entry().
+    unsigned variants_; ///< For gates::find_variant().
     std::unordered_map<std::string_view, Symbol> defined_;
     std::unordered_map<std::string_view, Symbol> builtin_; ///< Those called so far, as they were spelt.
 };

@@ -1,6 +1,7 @@
 // Tells tables from sums, and refuses what could be read in two ways.
 #include "gates/pauli/layout.hpp"
 
+#include "backends/support/decimal_marks.hpp"
 #include "backends/support/text.hpp"
 
 #include <algorithm>
@@ -66,7 +67,36 @@ void check_constants(const PauliScanner& scanner, std::span<const WrittenTerm> t
     }
 }
 
+/// Those that could end a line stay as they are, and so are refused.
+std::string with_plain_spaces(std::string_view source) {
+    std::string plain;
+    while (!source.empty()) {
+        const text::Character character = text::first_character(source);
+        const bool ends_line =
+            character.code == U'\u0085' || character.code == U'\u2028' || character.code == U'\u2029';
+        plain += character.bytes.size() > 1 && character.is_space() && !ends_line ? " " : character.bytes;
+        source.remove_prefix(character.bytes.size());
+    }
+    return plain;
+}
+
 } // namespace
+
+std::string plainly_spelt(std::string_view text, std::string_view name) {
+    const std::string spaced = with_plain_spaces(text);
+    std::string plain = spaced;
+    text::DecimalMarks marks(spaced, name);
+    for (std::size_t start = 0; (start = spaced.find_first_not_of(' ', start)) != std::string::npos; ++start) {
+        auto cell = std::string_view(spaced).substr(start, spaced.find_first_of(";|\t\"\r\n", start) - start);
+        cell = cell.substr(0, cell.find_last_not_of(' ') + 1);
+        if (!cell.starts_with(',') && !cell.ends_with(',')) { // Beside a quote, such a comma separates columns.
+            plain.replace(start, cell.size(), marks.with_point(cell));
+        }
+        start += cell.size();
+    }
+    marks.check();
+    return plain;
+}
 
 bool skip_header(PauliScanner& scanner) {
     for (PauliScanner ahead = scanner; !ahead.at_end(); ahead.skip_lines()) {

@@ -40,6 +40,10 @@ struct WrittenTerm {
     std::vector<int> open_qubits = {}; ///< Those of a product that more factors could follow.
 };
 
+/// `text` with plain spaces for typeset ones, and with points in the cells of a table that has decimal commas.
+/// @throws InputError for a comma that could also group thousands.
+[[nodiscard]] std::string plainly_spelt(std::string_view text, std::string_view name);
+
 /// Passes a header and any title above it, and returns whether there is one.
 bool skip_header(PauliScanner& scanner);
 

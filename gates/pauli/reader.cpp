@@ -62,11 +62,14 @@ private:
     /// Lines of "ZZI 0.5".
     void read_table() {
         for (; !scanner_.at_end(); scanner_.skip_lines()) {
-            const std::size_t line = scanner_.place();
+            PauliScanner line = scanner_;
             const auto row = read_table_row(scanner_);
+            if (PauliScanner cell = line; !row && cell.read_product() && cell.accept_separator()) {
+                cell.fail("expected one number, such as -1200.5, and then the end of the row");
+            }
             if (!row) {
-                scanner_.fail_at(line, "expected a Pauli string and then its coefficient, as another line has; if "
-                                       "this is a sum, put each coefficient first, and spaces around each + and -");
+                line.fail("expected a Pauli string and then its coefficient, as another line has; if "
+                          "this is a sum, put each coefficient first, and spaces around each + and -");
             }
             add(row->coefficient, row->product);
         }
@@ -234,7 +237,8 @@ private:
 } // namespace
 
 PauliSum PauliSum::parse(std::string_view text, std::string_view name) {
-    PauliReader reader(text, name);
+    const std::string plain = gates::plainly_spelt(text, name);
+    PauliReader reader(plain, name);
     PauliSum sum = reader.read();
     sum.dense_width_ = reader.dense_width();
     return sum;

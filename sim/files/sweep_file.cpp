@@ -1,6 +1,7 @@
 // Reads a sweep's CSV: any usual separator, quotes, decimal commas, a title and an index column.
 #include "sim/files/sweep_file.hpp"
 
+#include "backends/support/decimal_marks.hpp"
 #include "backends/support/text.hpp"
 
 #include <kronket/numbers.hpp>
@@ -73,13 +74,6 @@ bool has_value(std::string_view line) {
     });
 }
 
-/// "1,234" may be a thousand and more; "0,234" and "1,23" may not.
-bool may_group_thousands(std::string_view cell) {
-    cell = trim(cell, "+-");
-    const auto comma = cell.find(',');
-    return comma >= 1 && comma <= 3 && cell.size() == comma + 4 && cell[0] != '0';
-}
-
 class SweepReader {
 public:
     SweepReader(std::string_view text, std::string_view name) : text_(text), name_(name) {}
@@ -90,7 +84,8 @@ public:
             lines.pop_back();
         }
         // Lines above the header are a title. A faulty row taken for the header names no input, which is an error.
-        const auto first_value = std::ranges::find_if(lines, has_value);
+        const auto first_value =
+            std::ranges::find_if(lines, [](auto line) { return !is_comment(line) && has_value(line); });
         const auto header = std::find_if(std::make_reverse_iterator(first_value), lines.rend(), has_content);
         if (first_value == lines.end() || header == lines.rend()) {
             fail(first_value == lines.end() ? text_ : *first_value,
@@ -105,7 +100,7 @@ public:
                 rows.push_back(read_row(line));
             }
         }
-        check_decimal_marks();
+        marks_.check();
         return rows;
     }
 
@@ -115,6 +110,9 @@ private:
         separator_ = separator != npos ? line.substr(separator, 1) : " ";
         std::set<std::string_view> seen;
         for (const auto name : names_ = cells(line)) {
+            if (has_value(name)) {
+                fail(line, "expected a header that names the inputs, or a row of numbers alone");
+            }
             if (!name.empty() && !seen.insert(name).second) {
                 fail(name, fmt::format("the header names '{}' twice", text::printable(name)));
             }
@@ -140,25 +138,10 @@ private:
     }
 
     double read_cell(std::string_view cell, std::string_view name) {
-        std::string with_point(cell);
-        std::ranges::replace(with_point, ',', '.');
-        double value = 0;
         try {
-            value = parse_parameter(with_point);
+            return parse_parameter(marks_.with_point(cell));
         } catch (const InputError& error) {
             fail(cell, fmt::format("for {}, {}", text::quote(name), error.what()));
-        }
-        if (cell.find('.') != npos) {
-            has_point_ = true;
-        } else if (cell.find(',') != npos && (comma_.empty() || may_group_thousands(comma_))) {
-            comma_ = cell;
-        }
-        return value;
-    }
-
-    void check_decimal_marks() const {
-        if (!comma_.empty() && (has_point_ || may_group_thousands(comma_))) {
-            fail(comma_, "this comma could be a decimal mark or group thousands; write every number with a point");
         }
     }
 
@@ -179,8 +162,7 @@ private:
     std::string_view name_;
     std::string_view separator_;
     std::vector<std::string_view> names_;
-    std::string_view comma_; ///< A number with a comma; one that leaves no doubt, if there is any.
-    bool has_point_ = false;
+    text::DecimalMarks marks_{text_, name_};
 };
 
 } // namespace

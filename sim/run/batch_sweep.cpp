@@ -60,9 +60,7 @@ Result BatchedSweep::result_of(std::size_t row, std::uint64_t seed, PlacedEngine
     const Stopwatch stopwatch;
     const int width = circuit_.num_qubits();
     Result result = runner_.blank_result(options_, seed);
-    std::optional<backends::AtomicFile> no_file;
-    Collector collector(circuit_, call_.analysis.measures && circuit_.num_bits() > 0, false, from_the_state_, noise_,
-                        result.precision, no_file);
+    Collector collector(circuit_, call_.analysis.measures, false, from_the_state_, noise_, result.precision);
     if (needs_states_) {
         if (!placed.engine) {
             placed = start(pool_, runner_.choice());

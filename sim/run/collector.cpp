@@ -15,15 +15,16 @@
 namespace kronket::sim {
 
 Collector::Collector(const Circuit& circuit, bool measures, bool trajectories, const RunOptions& options,
-                     const NoisePlan& noise, Precision precision, std::optional<backends::AtomicFile>& saved_state)
+                     const NoisePlan& noise, Precision precision, std::optional<backends::AtomicFile>* saved_state)
     : options_(options), noise_(noise), saved_state_(saved_state), precision_(precision),
-      num_qubits_(circuit.num_qubits()), num_bits_(measures ? circuit.num_bits() : num_qubits_), measures_(measures),
+      num_qubits_(circuit.num_qubits()), measures_(measures && circuit.num_bits() > 0),
+      num_bits_(measures_ ? circuit.num_bits() : num_qubits_),
       has_outputs_(!circuits::Program::of(circuit)->outputs.empty()), averages_shots_(trajectories),
       indices_(to_rows(options.amplitudes, num_qubits_)) {
     for (const auto& bits : circuit.bit_registers()) {
         register_sizes_.push_back(bits.size);
     }
-    if (!measures) {
+    if (!measures_) {
         register_sizes_ = {num_qubits_};
     }
     for (const auto& observable : options.observables) {
@@ -155,9 +156,10 @@ void Collector::read_amplitudes(Engine& engine, const Path& path) {
         amplitudes_ = engine.amplitudes(indices_);
     }
     if (!options_.save_state.empty()) {
-        write_state(saved_state_.emplace(options_.save_state), engine, num_qubits_, precision_);
+        write_state(saved_state_->emplace(options_.save_state), engine, num_qubits_, precision_);
     }
-    followed_by_chance_ = (path.met_chance() || averages_shots_) && (saved_state_ || !amplitudes_.empty());
+    followed_by_chance_ =
+        (path.met_chance() || averages_shots_) && (!options_.save_state.empty() || !amplitudes_.empty());
 }
 
 void Collector::finish(Result& result) {

@@ -21,7 +21,7 @@ public:
     /// A state to save goes to `saved_state`, which the caller commits once no replay can need the old file.
     /// @throws InputError for an index or an observable that does not fit the circuit.
     Collector(const Circuit& circuit, bool measures, bool trajectories, const RunOptions& options,
-              const NoisePlan& noise, Precision precision, std::optional<backends::AtomicFile>& saved_state);
+              const NoisePlan& noise, Precision precision, std::optional<backends::AtomicFile>* saved_state = nullptr);
 
     /// What the walk must share out between the branches.
     [[nodiscard]] Share share() const;
@@ -68,11 +68,11 @@ private:
 
     const RunOptions& options_;
     const NoisePlan& noise_;
-    std::optional<backends::AtomicFile>& saved_state_;
+    std::optional<backends::AtomicFile>* saved_state_;
     Precision precision_;
     int num_qubits_;
+    bool measures_; ///< False too if there is no bit to record a measurement in, which would leave only an empty key.
     int num_bits_;
-    bool measures_;
     bool has_outputs_;
     bool averages_shots_; ///< Expectations are means over the shots, not exact.
     std::vector<int> register_sizes_;

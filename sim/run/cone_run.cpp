@@ -125,8 +125,7 @@ private:
             const RunOptions asked{
                 .shots = options_.shots, .memory = options_.memory, .probabilities = options_.probabilities};
             const NoisePlan misreadings(options_.noise, work_.num_qubits);
-            std::optional<backends::AtomicFile> no_file;
-            Collector collector(circuit_, true, false, asked, misreadings, result_.precision, no_file);
+            Collector collector(circuit_, true, false, asked, misreadings, result_.precision);
             RandomStream random(result_.seed, 0);
             collector.read_outcomes(engine, execution_, collector.share(), random);
             collector.finish(result_);

@@ -150,9 +150,8 @@ private:
     }
 
     [[nodiscard]] std::unique_ptr<Collector> make_collector() const {
-        // Without a bit to record them in, measurements would leave only an empty key.
-        return std::make_unique<Collector>(circuit_, analysis_.measures && circuit_.num_bits() > 0, work_.trajectories,
-                                           options_, noise_, result_.precision, runner_.saved_state_);
+        return std::make_unique<Collector>(circuit_, analysis_.measures, work_.trajectories, options_, noise_,
+                                           result_.precision, &runner_.saved_state_);
     }
 
     /// A gradient goes back over the gates with a state of twice the size, and forwards again for each further

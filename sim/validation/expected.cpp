@@ -53,9 +53,7 @@ bool Expected::retrace(std::span<const std::size_t> outcomes) {
 Result Expected::average(bool probabilities) {
     const RunOptions asked{.shots = 0, .probabilities = probabilities, .observables = options_.observables};
     NoisePlan noise(options_.noise, circuit_.num_qubits());
-    std::optional<backends::AtomicFile> no_file;
-    Collector collector(circuit_, analysis_.measures && circuit_.num_bits() > 0, false, asked, noise,
-                        Precision::double_, no_file);
+    Collector collector(circuit_, analysis_.measures, false, asked, noise, Precision::double_);
     const Path start(circuit_, options_.parameters, Precision::double_, engine_->num_qubits(), &noise);
     const auto restart = [&] { whole_.restart(); };
     restart();

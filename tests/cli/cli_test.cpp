@@ -104,6 +104,14 @@ TEST_CASE_FIXTURE(Shell, "a sweep that fails has printed its earlier rows") {
     CHECK(has(failed.errors, "in row 3"));
 }
 
+TEST_CASE_FIXTURE(Shell, "a sweep's faulty header or first row is blamed on its file") {
+    for (const char* rows : {"Theta\n1\n", "theta\nn/a\n1\n"}) {
+        write("rows.csv", rows);
+        check_failure("kronket run examples/ansatz.qasm --param phi=0 --sweep rows.csv", 2,
+                      "rows.csv: error: the circuit has no parameter");
+    }
+}
+
 TEST_CASE_FIXTURE(Shell, "validate, unitary, info, devices, help and version") {
     CHECK(json("kronket validate examples/teleportation.qasm")["passed"] == true);
     const Outcome rounded =

@@ -64,7 +64,9 @@ def test_the_stubs_are_those_of_the_module(tmp_path):
     assert (tmp_path / "_core.pyi").read_text() == (PACKAGE / "_core.pyi").read_text(), "see docs/python.md, Developing"
 
 
-@pytest.mark.parametrize("page", ["README.md", "docs/python.md", "docs/cirq.md", "docs/pennylane.md", "docs/qiskit.md"])
+@pytest.mark.parametrize(
+    "page", ["README.md", *(f"docs/{name}.md" for name in ("observables", "python", "cirq", "pennylane", "qiskit"))]
+)
 def test_the_snippets_of_a_page_run_in_order_and_print_what_it_shows(page, project, tmp_path, monkeypatch, capsys):
     (tmp_path / "examples").symlink_to(project / "examples")
     monkeypatch.chdir(tmp_path)

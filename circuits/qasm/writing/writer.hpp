@@ -7,7 +7,7 @@
 
 namespace kronket::qasm {
 
-/// The base of each version's writer.
+/// The writer of a program's quantum statements and outputs, which each version's own writer holds.
 class Writer {
 public:
     using Sink = GateWriter::Sink;

@@ -36,6 +36,9 @@ TEST_CASE("a Pauli sum reads the same in each form that people save") {
     const Scratch scratch;
     CHECK(PauliSum::load(scratch.write("h.txt", std::string("\xff\xfeZ\0007\0", 6))).terms().at(0).qubits ==
           std::vector{7});
+    for (const char* text : {"Z0,1", "\"Z0\",1", "1,\"Z0\"", "Z0;1,0"}) {
+        CHECK(PauliSum::parse(text) == PauliSum().add(1, "Z", {0}));
+    }
 }
 
 TEST_CASE("tables, broken lines and what other tools print give the same Pauli sum") {
@@ -45,6 +48,9 @@ TEST_CASE("tables, broken lines and what other tools print give the same Pauli s
           "ZZ -0.5+0j\nIX -0.25+0j\n", "ZZ -0.5\nIX -0.25", "Z0 Z1 \u22120.5\nX0 \u22120.25", "ZZ -0.5\nIX - 0.25",
           "ZZ\t-0.5 +0.j\r\nIX\t-0.25-0.j", "sep=,\nIsing model,\n,\npauli,coefficient\nZZ,-0.5,\n,,\nIX,-0.25,\n,,",
           "\"ZZ\",\"-0.5\"\n\"IX\",\"(-0.25+0j)\"", "ZZ: -0.5\nIX: -0.25", "{'ZZ': -0.5, 'IX': (-0.25+0j)}",
+          // Decimal commas, and the spaces of a web page.
+          "pauli;coefficient\r\nZZ;-0,5\r\nIX; -0,250 \r\n", "-0,5\tZ0 Z1\n\u22122,5E-01\tX0",
+          "ZZ,\"-0,5\"\nIX,\"-0,25\"", "-0.5\u00a0Z0\u2009Z1 -\u202f0.25 X0",
           // Coefficients first.
           "-0.5+0j ZZ\n-0.25+0j IX", "-0.5 +0.j ZZ\n-0.25-0.j*IX", "Weight;Term\n-0.5;ZZ;\n-0.25;IX;",
           "\"-0.5\",\"ZZ\"\n\"-0.25\",\"IX\"", "1e-13j YY\n-0.5 ZZ\n-0.25 IX",
@@ -108,6 +114,10 @@ TEST_CASE("a faulty Pauli sum is refused at its place") {
     CHECK_REFUSED(PauliSum::parse("Z0 0.5 Z1"), InputError, "expected +");
     CHECK_REFUSED(PauliSum::parse("ZZ,0.5,checked"), InputError, "two columns");
     CHECK_REFUSED(PauliSum::parse("0,5 Z0"), InputError, "decimal point");
+    CHECK_REFUSED(PauliSum::parse("ZZ,1\nXX,n/a"), InputError, ":2:4: error: expected one number");
+    CHECK_REFUSED(PauliSum::parse("ZZ;1,234\nXX;2"), InputError, ":1:4: error: this comma could");
+    CHECK_REFUSED(PauliSum::parse("ZZ;1.234\nXX;0,5"), InputError, ":2:4: error: this comma could");
+    CHECK_REFUSED(PauliSum::parse("ZZ\u00a0-0.5"), InputError, "or a sum with a constant");
     CHECK_REFUSED(PauliSum::parse("(1+0.5j) [X0]"), InputError, "must be real");
     CHECK_REFUSED(PauliSum::parse("1e999 Z0"), InputError, "out of range");
     CHECK_REFUSED(PauliSum::parse("Z99999999999"), InputError, "number of a qubit");
@@ -158,6 +168,8 @@ TEST_CASE("a faulty or ambiguous sweep is refused at its place") {
     CHECK_REFUSED(sweep("a,b\nx,2\n3,4"), InputError, "s.csv:2:1: error: for 'a', expected a number");
     CHECK_REFUSED(sweep("a,b\n0,5,1,5"), InputError, "no name");
     CHECK_REFUSED(sweep("a;b\n1,234;2"), InputError, "thousands");
+    CHECK_REFUSED(sweep("a;b\n1.234,5;2"), InputError, "not '1.234,5'");
+    CHECK_REFUSED(sweep("a\nabout 0.5\n2"), InputError, "s.csv:2:1: error: expected a header");
     CHECK_REFUSED(sweep("a;b\n1,5;2.5"), InputError, "thousands");
 }
 
@@ -168,7 +180,7 @@ TEST_CASE("a sweep drops no row, but ends before any empty ones") {
         CHECK_REFUSED(sweep(text), InputError, "s.csv:3:1: error: this row is empty");
     }
     for (const char* text : {"a\n1\n3\n\n\n", "\n\na\r\r\n1\r\r\n3\r\r\n", "a\n1\n3\n\"\"\n", "a,\n1,\n3,\n,\n,\n",
-                             "a\n1\n# note\n3\n\n# end\n"}) {
+                             "a\n1\n# note\n3\n\n# end\n", "# seed, 7\na\n1\n3\n"}) {
         INFO(text);
         CHECK(sweep(text) == std::vector<Bindings>{{{"a", 1}}, {{"a", 3}}});
     }
