@@ -19,6 +19,18 @@
 #include <memory>
 #include <span>
 
+/// Refuses a number with an imaginary part, which NumPy's conversion to a float would drop.
+template <>
+struct nanobind::detail::type_caster<double> {
+    NB_TYPE_CASTER(double, const_name("float"))
+
+    bool from_python(handle source, std::uint32_t flags, cleanup_list* cleanup) noexcept;
+
+    static handle from_cpp(double number, rv_policy /*policy*/, cleanup_list* /*cleanup*/) noexcept {
+        return PyFloat_FromDouble(number);
+    }
+};
+
 /// A key may also be a Parameter, or anything else that has a `name`.
 template <>
 struct nanobind::detail::type_caster<kronket::Bindings> : dict_caster<kronket::Bindings, std::string, double> {

@@ -9,6 +9,20 @@
 #include <cmath>
 #include <iterator>
 
+bool nanobind::detail::type_caster<double>::from_python(handle source, std::uint32_t flags,
+                                                        cleanup_list* /*cleanup*/) noexcept {
+    const bool is_plain = PyFloat_CheckExact(source.ptr()) != 0;
+    if (!is_plain && ((flags & cast_flags::convert) == 0 || PyNumber_Check(source.ptr()) == 0)) {
+        return false;
+    }
+    const object imaginary = is_plain ? none() : getattr(source, "imag", none());
+    const bool is_real = imaginary.is_none() || PyObject_IsTrue(imaginary.ptr()) == 0;
+    value = is_real ? PyFloat_AsDouble(is_plain ? source.ptr() : getattr(source, "real", source).ptr()) : 0;
+    const bool has_failed = PyErr_Occurred() != nullptr;
+    PyErr_Clear();
+    return is_real && !has_failed;
+}
+
 bool nanobind::detail::type_caster<kronket::Bindings>::from_python(handle source, std::uint32_t flags,
                                                                    cleanup_list* cleanup) noexcept {
     if (dict_caster::from_python(source, flags, cleanup)) {

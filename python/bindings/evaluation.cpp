@@ -18,11 +18,7 @@ class PythonEvaluation : public nb::object {
 
 /// @throws InputError unless it is a real matrix with a column for each of `columns` things.
 Table to_table(const ArrayLike& array, std::string_view name, std::size_t columns, std::string_view thing) {
-    const nb::module_ numpy = nb::module_::import_("numpy");
-    if (nb::cast<bool>(numpy.attr("iscomplexobj")(array))) {
-        throw InputError(fmt::format("{} must be real numbers, but these are complex", name));
-    }
-    const nb::object converted = numpy.attr("asarray")(array, "float64", "C");
+    const nb::object converted = nb::module_::import_("kronket._real").attr("real_numbers")(array, name);
     auto table = nb::cast<Table>(converted);
     if (table.ndim() != 2 || table.shape(1) != columns) {
         throw InputError(

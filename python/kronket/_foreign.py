@@ -3,6 +3,7 @@
 from typing import Any, Protocol, runtime_checkable
 
 from ._core import InputError, PauliSum
+from ._real import are_real
 
 
 @runtime_checkable
@@ -20,8 +21,7 @@ def to_pauli_sum(operator: Any) -> PauliSum:
     ).to_sparse_list():
         product = tuple(sorted(zip(qubits, paulis)))
         terms[product] = terms.get(product, 0) + complex(weight)
-    rounding = 1e-12 * max(map(abs, terms.values()), default=0)
-    if any(abs(weight.imag) > rounding for weight in terms.values()):
+    if not are_real(terms.values()):
         raise InputError(
             f"an observable must be Hermitian, but this {type(operator).__name__} has a complex coefficient"
         )

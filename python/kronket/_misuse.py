@@ -95,7 +95,10 @@ def _fits(value: Any, kind: Any) -> bool:
         return isinstance(value, Mapping) and all(_fits(k, parts[0]) and _fits(v, parts[1]) for k, v in value.items())
     if origin in (int, typing.SupportsIndex, float):
         try:
-            (float if origin is float else operator.index)(value)
+            if origin is not float:
+                operator.index(value)
+            elif complex(value).imag:
+                return False
         except (TypeError, ValueError, OverflowError):
             return False
         return not isinstance(value, str | bytes)

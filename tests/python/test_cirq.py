@@ -193,6 +193,7 @@ def test_a_wide_circuit_gets_another_method_and_a_seed_repeats():
     ("operation", "words"),
     [
         (cirq.XPowGate(dimension=3).on(cirq.LineQid(7, 3)), r"LineQid\(7, dimension=3\) is a qudit"),
+        (cirq.PhasedXZGate(x_exponent=np.complex128(1j), z_exponent=0, axis_phase_exponent=0).on(a), "must be real"),
         (cirq.X(a) ** s, "symbols s have no values"),
         (cirq.PhasedISwapPowGate(phase_exponent=s).on(a, b), "symbols of .* have no values"),
         (cirq.X(a).with_classical_controls("absent"), "key 'absent'"),
@@ -202,3 +203,11 @@ def test_a_wide_circuit_gets_another_method_and_a_seed_repeats():
 def test_refusals(operation, words):
     with pytest.raises(kronket.InputError, match=words):
         ours.simulate(cirq.Circuit(operation))
+
+
+def test_imaginary_parts_are_refused():
+    circuit = cirq.Circuit(cirq.X(a) ** s)
+    with pytest.raises(kronket.InputError, match="must be real"):
+        ours.simulate(circuit, {s: np.complex128(1 + 1j)})
+    with pytest.raises(kronket.InputError, match="not Hermitian"):
+        ours.simulate_expectation_values(circuit, 1e-9j * cirq.Z(a), {s: 1})

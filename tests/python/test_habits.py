@@ -144,3 +144,22 @@ def test_shots_come_as_an_array():
     assert samples.tolist() == [[int(key[-1]), 0, 1] for key in listed]
     assert simulator.simulate(Circuit(2).x(1)).samples(3).tolist() == [[0, 1]] * 3
     assert simulator.run(circuit, shots=0).samples.size == 0
+
+
+@pytest.mark.parametrize("kind", [complex, np.complex64, np.complex128, np.array])
+@pytest.mark.parametrize(
+    "use",
+    [
+        lambda x: Circuit(1).rx(x, 0),
+        lambda x: (a * x).value({a: 1}),
+        lambda x: kronket.PauliSum().add(x, "Z", [0]),
+        lambda x: kronket.Channel.depolarizing(x),
+        lambda x: simulator.run(ansatz, parameters={a: x, b: 0}, observables="Z0").expectations,
+        lambda x: simulator.sweep(ansatz, np.array([[x, 0]]), observables="Z0")[0].expectations,
+        lambda x: simulator.evaluate(ansatz, np.array([[x, 0]], object), "Z0").expectations.tolist(),
+    ],
+)
+def test_an_imaginary_part_is_never_dropped(kind, use):
+    assert use(kind(0.5 + 0j)) == use(0.5)
+    with pytest.raises((TypeError, InputError), match="real|complex"):
+        use(kind(0.5 + 0.25j))

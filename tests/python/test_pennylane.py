@@ -2,12 +2,15 @@
 
 import itertools
 
+import jax
 import numpy as np
 import pennylane as qml
 import pytest
 from pennylane import numpy as pnp
 from sampling import assert_same_distribution
 from scipy.stats import unitary_group
+
+jax.config.update("jax_enable_x64", True)
 
 WIRES = ["a", 3, "c", 0, "e"]
 ANGLED = [qml.RX, qml.RY, qml.RZ, qml.PhaseShift, qml.U1, qml.U2, qml.U3, qml.Rot, qml.CRX, qml.CRY, qml.CRZ, qml.CRot,
@@ -270,8 +273,6 @@ def test_pytorch_trains_through_it(rows):
 @pytest.mark.parametrize("rows", [(), (4,)], ids=["plain", "broadcast"])
 @pytest.mark.parametrize("way", ["grad", "jit", "jacobian", "products"])
 def test_jax_trains_through_it(rows, way):
-    jax = pytest.importorskip("jax")
-    jax.config.update("jax_enable_x64", True)
     node = qml.QNode(classifier, qml.device("kronket.qubit"), device_vjp=way == "products")
     gradient = (jax.jacobian if way in ("jacobian", "products") else jax.grad)(loss_of(node), argnums=(0, 1, 2))
     found = (jax.jit(gradient) if way == "jit" else gradient)(*map(jax.numpy.array, arguments_of_classifier(rows)))
@@ -392,3 +393,38 @@ def test_a_wide_circuit_gets_another_method():
 
     for shots in (None, 10_000):
         assert_close(sampled(circuit, shots)(), (1, np.array([0.5, *[0] * 30, 0.5])), 0.03)
+
+
+@pytest.mark.parametrize("shots", [None, 10])
+@pytest.mark.parametrize(
+    "measure",
+    [
+        lambda: qml.expval(qml.Z(0) + 0.5j * qml.X(1)),
+        lambda: qml.var(qml.X(0) @ qml.Y(0)),
+        lambda: qml.expval(1j * qml.H(0)),
+        lambda: qml.expval(qml.H(0) @ qml.Hermitian(HERMITIAN, [0, 1])),
+        lambda: qml.expval(qml.SparseHamiltonian(1j * qml.Z(0).sparse_matrix(range(7)), range(7))),
+    ],
+)
+def test_an_observable_that_is_not_hermitian_is_refused(measure, shots):
+    with pytest.raises(qml.exceptions.DeviceError, match="not Hermitian"):
+        sampled(measure, shots)()
+
+
+def test_a_hermitian_observable_may_have_parts_that_are_not():
+    def circuit():
+        qml.RX(0.4, 0)
+        return tuple(qml.expval(1j * (each @ qml.Z(0)) - 1j * (qml.Z(0) @ each)) for each in (qml.X(0), qml.H(0)))
+
+    assert_close(sampled(circuit, None)(), (-2 * np.sin(0.4), -(2**0.5) * np.sin(0.4)))
+
+
+def test_a_complex_angle_is_refused():
+    def circuit(x):
+        qml.RX(x, 0)
+        return qml.expval(qml.Z(0))
+
+    assert_close(sampled(circuit, None)(0.4 + 0j), np.cos(0.4))
+    for angle in (0.4 + 0.1j, np.array([0, 1j])):
+        with pytest.raises(ValueError, match="RX must be real"):
+            sampled(circuit, None)(angle)

@@ -6,7 +6,7 @@ import pickle
 import numpy as np
 import pytest
 from qiskit import ClassicalRegister, QuantumCircuit, QuantumRegister, transpile
-from qiskit.circuit import Clbit, Parameter, library
+from qiskit.circuit import Clbit, Instruction, Parameter, library
 from qiskit.circuit.classical import expr, types
 from qiskit.quantum_info import SparsePauliOp, Statevector
 from qiskit_aer import AerSimulator
@@ -237,7 +237,8 @@ def save_in_a_loop(circuit):
         (lambda circuit: circuit.rx(Parameter("theta"), 0), {}, "parameter 'theta'"),
         (lambda circuit: circuit.rx(np.nan, 0), {}, "angle of the circuit is nan"),
         (lambda circuit: None, {"basis_gates": ["cnot"]}, "cnot"),
-        (lambda circuit: None, {"method": "superop"}, "no method 'superop'"),
+        (lambda circuit: None, {"method": "tensor_network"}, "no method 'tensor_network'"),
+        (lambda circuit: (circuit.measure(0, 0), circuit.save_superop()), {}, "after a measurement"),
         (lambda circuit: None, {"shot": 5}, "no option 'shot'"),
         (lambda circuit: None, {"shots": 2.5}, "whole number"),
         (lambda circuit: None, {"noise_model": kronket.NoiseModel()}, "qiskit_aer.noise.NoiseModel"),
@@ -247,3 +248,21 @@ def test_what_is_not_supported_is_named(build, options, words):
     build(circuit := QuantumCircuit(1, 1))
     with pytest.raises(kronket.InputError, match=words):
         Backend().run(circuit, **options)
+
+
+def test_a_complex_value_of_a_parameter_is_refused():
+    circuit = QuantumCircuit(1)
+    circuit.rx(theta := Parameter("theta"), 0)
+    circuit.measure_all()
+    assert Backend().run(circuit, [{theta: np.array([np.pi + 0j])}], shots=5).result().get_counts() == {"1": 5}
+    with pytest.raises(kronket.InputError, match="'theta' must be real"):
+        Backend().run(circuit, [{theta: np.array([1, 1 + 1j])}])
+
+
+def test_a_measurement_of_several_qubits_and_the_metadata_that_aer_has():
+    circuit = QuantumCircuit(4, 2)
+    circuit.x(3)
+    circuit.append(Instruction("measure", 2, 2, []), [3, 1], [1, 0])
+    result = Backend.from_backend(Backend(), device="CPU").run(circuit, shots=5).result()
+    assert result.get_counts() == {"10": 5}
+    assert {"device": "CPU", "num_qubits": 2, "num_clbits": 2}.items() <= result.results[0].metadata.items()

@@ -4,7 +4,16 @@ import numpy as np
 import pytest
 from qiskit import QuantumCircuit
 from qiskit.circuit import Parameter
-from qiskit.quantum_info import Pauli, Statevector, random_density_matrix, random_statevector, random_unitary
+from qiskit.quantum_info import (
+    Pauli,
+    Statevector,
+    SuperOp,
+    random_clifford,
+    random_density_matrix,
+    random_quantum_channel,
+    random_statevector,
+    random_unitary,
+)
 from qiskit_aer import AerSimulator, noise
 from sampling import assert_same_distribution
 
@@ -293,3 +302,29 @@ def test_a_unitary_is_set_and_saved_twice_as_in_aer():
     circuit.save_state()
     for ours, theirs in assert_same_data(circuit, method="unitary"):
         np.testing.assert_allclose(ours, theirs, atol=1e-12)
+
+
+@pytest.mark.parametrize("start", ["gates", "set_superop", "initialize"])
+def test_a_saved_superoperator_has_the_noise(start):
+    circuit, expected = QuantumCircuit(2), SuperOp(np.eye(16))
+    if start == "set_superop":
+        circuit.h(0)
+        circuit.set_superop(expected := SuperOp(random_quantum_channel(4, seed=1)))
+    elif start == "initialize":
+        circuit.initialize([0.6, 0.8j], 1)
+        expected = SuperOp(circuit)
+    circuit.append(unitary := random_unitary(4, seed=1), [0, 1])
+    circuit.x(1)
+    circuit.save_superop(label="map")
+    circuit.save_state()
+    expected = expected.compose(unitary).compose(Pauli("XI")).compose(DAMPING.to_quantumchannel(), [1])
+    data = Backend(noise_model=model_of(DAMPING)).run(circuit).result().data()
+    assert data["map"] == data["superop"] == expected
+
+
+def test_a_stabilizer_state_replaces_the_state():
+    circuit = QuantumCircuit(3)
+    circuit.rx(0.3, 0)
+    circuit.set_stabilizer(clifford := random_clifford(3, seed=1))
+    circuit.save_statevector()
+    assert Backend().run(circuit).result().get_statevector().equiv(Statevector(clifford.to_circuit()))

@@ -11,6 +11,7 @@ import numpy as np
 from .. import _core
 from .._core import Circuit, InputError, PauliSum
 from .._front_end import collapse, method_for_noise, take_amplitudes
+from .._real import are_real
 from ._result import FinalState, TrialResult
 from ._translation import Translation, UnresolvedError
 
@@ -30,14 +31,14 @@ def _felt_by_measurements(operations: list[cirq.Operation], num_qubits: int) -> 
 
 
 def _to_pauli_sum(observable: cirq.PauliSumLike, translation: Translation) -> PauliSum:
-    total = PauliSum()
-    for term in cirq.PauliSum.wrap(observable):
-        weight = complex(term.coefficient)
-        if abs(weight.imag) > 1e-8 * max(1, abs(weight)):
-            raise InputError(f"the observable is not Hermitian, because of its term {term}")
+    total, terms = PauliSum(), list(cirq.PauliSum.wrap(observable))
+    if not are_real(term.coefficient for term in terms):
+        raise InputError("the observable is not Hermitian, because it has a complex coefficient")
+    for term in terms:
         if absent := set(term.qubits).difference(translation.qubits):
             raise InputError(f"the observable acts on {min(absent)}, which is not in the circuit or its qubit_order")
-        total.add(weight.real, "".join(map(str, term.values())), [translation.index[qubit] for qubit in term.qubits])
+        qubits = [translation.index[qubit] for qubit in term.qubits]
+        total.add(complex(term.coefficient).real, "".join(map(str, term.values())), qubits)
     return total
 
 

@@ -12,6 +12,7 @@ from numpy.typing import NDArray
 
 from .._core import Circuit, Classical, InputError, Parameter, ResourceError
 from .._front_end import WIDEST_CHANNEL, WIDEST_MATRIX, Step, matrix_step, to_channel
+from .._real import real_numbers
 from ._gates import RULES, Number
 from ._records import Bits, Record, read_records, to_classical
 
@@ -63,9 +64,7 @@ class Translation:
                 value = resolver.value_of(formula)
                 if names := cirq.parameter_names(value):
                     raise UnresolvedError(f"the circuit's symbols {', '.join(sorted(names))} have no values")
-                if complex(value).imag:
-                    raise InputError(f"the parameter {formula} must be real, but it is {value}")
-                row[column] = complex(value).real
+                row[column] = value if isinstance(value, float) else real_numbers(value, f"the parameter {formula}")
         return values
 
     def records(self, samples: Bits, random: np.random.RandomState) -> dict[str, Bits]:
@@ -89,7 +88,7 @@ class Translation:
     def _number(self, value: Any) -> Number:
         if isinstance(value, sympy.Basic) and value.free_symbols:
             return self._formulas.setdefault(value, Parameter(f"p{len(self._formulas)}"))
-        return float(value)
+        return float(value if isinstance(value, float | int) else real_numbers(value, "a gate's parameter"))
 
     def _translate_all(self, operations: Iterable[cirq.Operation]) -> list[Statement]:
         return [statement for op in operations for statement in self._translate(op)]

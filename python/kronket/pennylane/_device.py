@@ -1,7 +1,8 @@
 """The device: its options, and its choice of a way to differentiate."""
 
-from collections.abc import Sequence
-from dataclasses import replace
+from collections.abc import Callable, Sequence
+from dataclasses import asdict, replace
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -15,11 +16,12 @@ from pennylane.tape import QuantumScript
 from .._core import Simulator
 from ._derivatives import Derivatives, obstacle
 from ._exact import exact_results
-from ._gates import is_trainable
-from ._preprocessing import NAME, pipeline, postselects
+from ._gates import core_of, is_trainable
+from ._preprocessing import NAME, Transformed, pipeline, postselects
 from ._runner import Runner
+from ._shifts import Shifting, has_samples, is_complex, to_any_order
 from ._shots import sampled_results
-from ._singularities import from_general_position, has_trainable_array
+from ._singularities import in_general_position
 
 Tapes = Sequence[QuantumScript]
 
@@ -35,6 +37,23 @@ def _needs_differences(tape: QuantumScript) -> bool:
     if not is_linear and not tape.shots:
         return True
     return any(postselects(op) or (isinstance(op, qml.ops.Conditional) and is_trainable(op)) for op in tape.operations)
+
+
+def _is_abstract(tape: QuantumScript) -> bool:
+    """Under `jax.vmap`, as under `jax.jit`, only a callback gets to see the values."""
+    return any(map(qml.math.is_abstract, tape.get_parameters(trainable_only=False)))
+
+
+class _Expanding(qml.transforms.core.Transform):
+    """A gradient transform of PennyLane's with another expansion, the only step before a framework's boundary."""
+
+    def __init__(self, method: Any, expand: Callable[..., Transformed]) -> None:
+        super().__init__(method.tape_transform, expand_transform=expand, final_transform=True)
+        self._method = method
+
+    def __call__(self, *arguments: Any, **keywords: Any) -> Any:
+        """Behind the boundary, where the tape has been expanded."""
+        return self._method(*arguments, **keywords)
 
 
 @simulator_tracking
@@ -61,6 +80,7 @@ class Device(qml.devices.Device):
         super().__init__(wires=wires, shots=shots)
         random = np.random.default_rng(np.random.randint(2**31) if isinstance(seed, str) and seed == "global" else seed)
         simulator = Simulator(backend, precision=precision, device=device, threads=threads)
+        self._step = 3e-2 if precision == "single" else 1e-3
         self._runner = Runner(simulator, method, random, rounding=1e-6 if precision == "single" else 1e-14)
 
     @property
@@ -84,7 +104,7 @@ class Device(qml.devices.Device):
         asked = config.gradient_method
         if asked not in ("best", "adjoint", "device"):
             return None
-        is_possible = config.derivative_order == 1 and self._runner.method in ("auto", "statevector")
+        is_possible = self._runner.method in ("auto", "statevector")
         if tape is None:
             return "adjoint" if is_possible else None
         if not all(each.wires for each in tape.measurements):
@@ -100,17 +120,24 @@ class Device(qml.devices.Device):
         self, config: ExecutionConfig | None = None, circuit: QuantumScript | None = None
     ) -> ExecutionConfig:
         config = config or ExecutionConfig()
+        if config.interface == Interface.JAX and circuit is not None and _is_abstract(circuit):
+            config = replace(config, interface=Interface.JAX_JIT)
         # PennyLane asks twice, and the second time it names the method that was chosen in the first.
         method = "adjoint" if config.use_device_gradient else self._gradient_method(config, circuit)
         if method is None:
             return config
+        step = 0.25 if circuit and circuit.shots else self._step  # A short one would magnify the noise of shots.
+        if circuit is not None and not has_samples(circuit) and "shifting" not in config.device_options:
+            execute = partial(qml.execute, device=self, **asdict(config.mcm_config))
+            is_linearised = any(core_of(op).name == "SpecialUnitary" and is_trainable(op) for op in circuit.operations)
+            shifting = Shifting(execute, config.derivative_order, step, method == "adjoint", is_linearised)
+            config = replace(config, derivative_order=1, device_options={**config.device_options, "shifting": shifting})
         if method != "adjoint":
             keywords = config.gradient_keyword_arguments
             if method is qml.gradients.finite_diff:
-                step = 0.25 if circuit and circuit.shots else 1e-3  # A short one would magnify the noise of shots.
                 keywords = {"h": step, "approx_order": 4, "strategy": "center", **keywords}
-            if circuit is not None and any(map(has_trainable_array, circuit.operations)):
-                method = from_general_position(method)
+            if config.interface != Interface.NUMPY:
+                method = _Expanding(method, partial(self._expand, method, config))
             return replace(config, gradient_method=method, gradient_keyword_arguments=keywords)
 
         # Products are cheaper than Jacobians, but cost JAX its forward mode. Under jit, only they take a broadcast.
@@ -127,8 +154,24 @@ class Device(qml.devices.Device):
             convert_to_numpy=not is_traced_batch,
         )
 
+    def _expand(self, method: Any, config: ExecutionConfig, tape: QuantumScript, **keywords: Any) -> Transformed:
+        if is_complex(tape) and any(map(is_trainable, tape.operations)):
+            # The gates that the adjoint method takes also have exact shift rules.
+            steps = pipeline(replace(config, gradient_method="adjoint"), self.wires)
+        else:
+            steps, tape = qml.CompilePipeline(), in_general_position(tape)
+        steps.add_transform(qml.transform(method.expand_transform), **keywords)
+        if "shifting" in config.device_options:
+            steps.add_transform(to_any_order, config.device_options["shifting"])
+        tapes, combine = steps([tape])
+        return tapes, lambda results: combine(results)[0]
+
     def preprocess_transforms(self, execution_config: ExecutionConfig | None = None) -> qml.CompilePipeline:
-        return pipeline(execution_config or ExecutionConfig(), self.wires)
+        config = execution_config or ExecutionConfig()
+        transforms = pipeline(config, self.wires)
+        if config.use_device_gradient and "shifting" in config.device_options:
+            transforms.add_transform(to_any_order, config.device_options["shifting"])
+        return transforms
 
     def execute(self, circuits: Tapes, execution_config: ExecutionConfig | None = None) -> tuple[Any, ...]:
         config = execution_config or ExecutionConfig()

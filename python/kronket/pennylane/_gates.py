@@ -73,8 +73,12 @@ def is_bystander(value: Any) -> bool:
     return isinstance(value, qml.numpy.tensor)
 
 
+def is_variable(value: Any) -> bool:
+    return qml.math.requires_grad(value) and not is_bystander(value)
+
+
 def is_trainable(op: Operator) -> bool:
-    return any(qml.math.requires_grad(value) and not is_bystander(value) for value in op.data)
+    return any(map(is_variable, op.data))
 
 
 def takes_matrix(op: Operator) -> bool:

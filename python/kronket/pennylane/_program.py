@@ -15,22 +15,19 @@ from pennylane.wires import Wires
 
 from .._core import Angle, Circuit, Classical, Parameter, prepare_state
 from .._front_end import WIDEST_CHANNEL, add_steps, to_channel
+from .._real import real_numbers
 from ._gates import RULES, Angles, core_of, steps_of
+from ._hermitian import is_hermitian_matrix, require_hermitian
 from ._preprocessing import NAME
 
 # A state on more wires is loaded, since preparing it takes as many gates as it has amplitudes.
 _WIDEST_PREPARED = 6
 
 
-def _real(value: Any, op: Operator) -> NDArray[np.float64]:
-    number = np.real_if_close(value)
-    if np.iscomplexobj(number):
-        raise DeviceError(f"{op.name} is not unitary with the complex parameter {value}")
-    return np.asarray(number, dtype=np.float64)
-
-
 def _replacement(density_matrix: Any) -> list[Any]:
     """The Kraus operators that discard a state, and put this one in its place."""
+    if not is_hermitian_matrix(density_matrix):
+        raise DeviceError("the matrix of a QubitDensityMatrix must be Hermitian")
     weights, vectors = np.linalg.eigh(density_matrix)
     roots = [np.sqrt(weight) * vector for weight, vector in zip(weights, vectors.T) if weight > 0]
     return [np.outer(root, old) for root in roots for old in np.eye(len(weights))]
@@ -44,6 +41,9 @@ class Program:
     """
 
     def __init__(self, tape: QuantumScript, trainable: Collection[int] = ()) -> None:
+        for measurement in tape.measurements:
+            if measurement.obs is not None:
+                require_hermitian(measurement.obs)
         whole = [each.wires for each in tape.measurements if type(each) is qml.measurements.StateMP]
         self.wires = Wires.all_wires([*whole, tape.wires])
         self.qubit = {wire: len(self.wires) - 1 - place for place, wire in enumerate(self.wires)}
@@ -94,7 +94,7 @@ class Program:
     def _angles_of(self, op: Operator, first: int, trainable: Collection[int]) -> Angles:
         angles: list[Angle | float] = []
         for index, given in enumerate(op.data, first):
-            value = np.asarray(given) if isinstance(given, float) else _real(given, op)
+            value = real_numbers(given, f"the parameters of {op.name}")
             if value.ndim or index in trainable:
                 self._columns[index] = value
                 parameter = Parameter(f"p{index}")

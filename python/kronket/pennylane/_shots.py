@@ -11,6 +11,7 @@ from pennylane.measurements import CountsMP, ExpectationMP, MeasurementProcess, 
 from pennylane.operation import Operator
 from pennylane.tape import QuantumScript
 
+from ._hermitian import require_hermitian
 from ._paulis import letters_of
 from ._program import Program
 from ._runner import Runner
@@ -75,6 +76,7 @@ def _terms_of_expectation(index: int, observable: Operator, scale: Any) -> Itera
         for operand in observable.operands:
             yield from _terms_of_expectation(index, operand, scale)
     else:
+        require_hermitian(observable)  # The terms of a Hermitian sum need not be.
         yield _whole(index, ExpectationMP(observable), scale)
 
 

@@ -1,7 +1,7 @@
 """Keeps trainable amplitudes and matrices away from the points where their decompositions have no derivative.
 
-Those points are the ones that people start from, such as a state with a zero in it or a diagonal matrix. So the array is
-turned by fixed rotations of no special angle, and gates after it turn it back.
+Those points are the ones that people start from, such as a state with a zero in it or a diagonal matrix. So the array
+is turned by fixed rotations of no special angle, and gates after it turn it back.
 """
 
 from typing import Any
@@ -60,19 +60,19 @@ def _may_hold_matrix(op: Operator) -> bool:
     return any(len(shape) > 1 and shape[-1] == shape[-2] for shape in shapes) and core_of(op).has_decomposition
 
 
-def has_trainable_array(op: Operator) -> bool:
+def _has_trainable_array(op: Operator) -> bool:
     return is_trainable(op) if isinstance(op, qml.StatePrep) else _may_hold_matrix(op)
 
 
 @qml.QueuingManager.stop_recording()
 def in_general_position(tape: QuantumScript) -> QuantumScript:
     """With the same results. On wires that have been used, a StatePrep means its decomposition, and so it stays."""
-    if not any(map(has_trainable_array, tape.operations)):
+    if not any(map(_has_trainable_array, tape.operations)):
         return tape
     operations: list[Operator] = []
     used: set[Any] = set()
     for op in tape.operations:
-        if not has_trainable_array(op):
+        if not _has_trainable_array(op):
             operations.append(op)
         elif isinstance(op, qml.StatePrep):
             operations += _turned_state(op) if used.isdisjoint(op.wires) else [op]
@@ -82,12 +82,3 @@ def in_general_position(tape: QuantumScript) -> QuantumScript:
     turned = tape.copy(operations=operations)
     turned.trainable_params = qml.math.get_trainable_indices(turned.get_parameters(trainable_only=False))
     return turned
-
-
-def from_general_position(method: Any) -> Any:
-    """One of PennyLane's gradient transforms, which decompose a tape before the device sees it."""
-
-    def expand(tape: QuantumScript, **keywords: Any) -> Any:
-        return method.expand_transform(in_general_position(tape), **keywords)
-
-    return qml.transform(method.tape_transform, expand_transform=expand, final_transform=True)

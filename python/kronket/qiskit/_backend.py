@@ -20,12 +20,13 @@ from qiskit.result.models import ExperimentResult, ExperimentResultData
 from qiskit.transpiler import Target
 
 from .._core import VERSION, InputError
+from .._real import real_numbers
 from ._angles import Columns
 from ._errors import ConversionError
 from ._experiment import DEVICES, MAX_BOND, METHODS, Experiment, experiments, first_gpu, method_in_aer
 from ._job import FinishedJob, new_job_id
 from ._saves import SavedRun, run_with_saves
-from ._target import make_target, require_known, with_simulator_instructions
+from ._target import SIMULATOR_INSTRUCTIONS, make_target, require_known, with_simulator_instructions
 
 _DEFAULTS: dict[str, Any] = {
     "shots": 1024,
@@ -67,6 +68,7 @@ _HARMLESS = (
     "max_memory_mb",
     "max_parallel_experiments",
     "max_parallel_shots",
+    "max_parallel_state_update",
     "max_shot_size",
     "meas_return",
     "mps_",
@@ -90,6 +92,7 @@ class Configuration:
     n_qubits: int
     num_qubits: int
     basis_gates: list[str]
+    custom_instructions: list[str]
     coupling_map: list[list[int]] | None
     max_shots: int = 2**53
     local: bool = True
@@ -153,7 +156,9 @@ class Backend(BackendV2):
     def configuration(self) -> Configuration:
         couplings = self.target.build_coupling_map()
         edges = None if couplings is None else [list(edge) for edge in couplings.get_edges()]
-        return Configuration(self.name, VERSION, self.num_qubits, self.num_qubits, sorted(self.operation_names), edges)
+        names = sorted(self.operation_names)
+        custom = [name for name in names if name in SIMULATOR_INSTRUCTIONS]
+        return Configuration(self.name, VERSION, self.num_qubits, self.num_qubits, names, custom, edges)
 
     def properties(self) -> None:
         """A device's are in the target."""
@@ -248,7 +253,8 @@ def _columns(binds: Mapping[Parameter, Sequence[float]]) -> tuple[Columns, int]:
     lengths = {len(column) for column in binds.values()}
     if len(lengths) > 1:
         raise InputError("in parameter_binds, the parameters of one circuit must have equally many values")
-    return {key: np.asarray(column, dtype=np.float64) for key, column in binds.items()}, max(lengths, default=1)
+    columns = {key: real_numbers(column, f"the parameter '{key}'") for key, column in binds.items()}
+    return columns, max(lengths, default=1)
 
 
 def _results(experiment: Experiment, circuit: QuantumCircuit) -> Iterator[ExperimentResult]:
@@ -273,13 +279,19 @@ def _results(experiment: Experiment, circuit: QuantumCircuit) -> Iterator[Experi
     }
     for run in runs:
         data = {} if run is None else run.data
-        metadata: dict[str, Any] = {"precision": options["precision"], "time_taken": seconds}
+        metadata: dict[str, Any] = {
+            "precision": options["precision"],
+            "time_taken": seconds,
+            "num_qubits": experiment.width,
+            "num_clbits": circuit.num_clbits,
+        }
         if run is not None:
             result = run.result
             metadata |= {
                 "method": method_in_aer(result),
                 "backend": result.device.backend,
-                "device": result.device.name,
+                "device": "GPU" if result.device.is_gpu else "CPU",
+                "device_name": result.device.name,
             }
             if result.fidelity is not None:
                 metadata["fidelity"] = result.fidelity

@@ -27,6 +27,7 @@ _OUR_METHODS = {
     "stabilizer": "stabilizer",
     "matrix_product_state": "mps",
     "unitary": "statevector",
+    "superop": "density",
 }
 METHODS = tuple(_OUR_METHODS)
 MAX_BOND = "matrix_product_state_max_bond_dimension"
@@ -162,6 +163,8 @@ def _program(circuit: QuantumCircuit, options: Options) -> Program:
     purpose = Purpose(saves_one_shot=options["shots"] == 1)
     program = translate(circuit, options["noise_model"], purpose)
     saves = {save.operation.name for save in program.saves}
+    if "save_superop" in saves or method == "superop":
+        return translate(circuit, options["noise_model"], replace(purpose, starts_from_zero=False, may_load=False))
     needs_gates = "save_unitary" in saves or method in ("unitary", "stabilizer", "matrix_product_state")
     if program.has_shortcuts and (needs_gates or (program.sets_mixed_state and method == "statevector")):
         purpose = replace(purpose, may_load=False, may_use_diagonals=not needs_gates)

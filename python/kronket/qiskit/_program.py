@@ -22,6 +22,7 @@ class Save:
     qubits: Sequence[int]
     waiting: frozenset[int]  # The qubits that have been measured, but whose outcomes nothing has needed yet.
     is_unitary: bool  # Whether only gates come before it.
+    is_channel: bool  # Whether no measurement does.
 
 
 @dataclass

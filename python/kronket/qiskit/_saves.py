@@ -9,7 +9,7 @@ from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
-from qiskit.quantum_info import DensityMatrix, Operator, Statevector
+from qiskit.quantum_info import DensityMatrix, Operator, Statevector, SuperOp
 
 from .._core import Checkpoint, CheckpointState, Circuit, ResourceError, Result
 from ._errors import ConversionError
@@ -25,6 +25,9 @@ _OF_MEANS = (
     "save_expval",
     "save_expval_var",
 )
+
+# These read what the circuit does to every state, by a simulation of their own with this method.
+_OF_MAPS = {"save_unitary": "statevector", "save_superop": "density"}
 
 # A mean is exact up to this many branches, and else over the shots.
 _MOST_BRANCHES = 4096
@@ -44,24 +47,26 @@ def run_with_saves(experiment: Experiment, row: int) -> SavedRun:
     names = [_name(experiment, save) for save in program.saves]
     labels = [_label(save, name) for save, name in zip(program.saves, names)]
     for save, name, label in zip(program.saves, names, labels):
-        if name not in (*_OF_AMPLITUDES, *_OF_MEANS, "save_unitary"):
+        if name not in (*_OF_AMPLITUDES, *_OF_MEANS, *_OF_MAPS):
             raise ConversionError(f"the instruction '{name}' saves a form of state that Kronket does not have")
         if labels.count(label) > 1 or label in ("counts", "memory"):
             raise ConversionError(f"the label '{label}' of the instruction '{name}' is taken")
         if name == "save_unitary" and not save.is_unitary:
             raise ConversionError("the instruction 'save_unitary' cannot come after noise, a measurement or a reset")
+        if name == "save_superop" and not save.is_channel:
+            raise ConversionError("the instruction 'save_superop' cannot come after a measurement")
 
     data: dict[str, Any] = {}
-    if "save_unitary" in names:
+    for kind in sorted(_OF_MAPS.keys() & set(names)):
         # With each qubit in a Bell pair, the state is the circuit's matrix, scaled down.
         width, paired = program.circuit.num_qubits, program.blank()
         for qubit, partner in enumerate(paired.add_qubits("columns of the matrix", width)):
             paired.h(partner).cx(partner, qubit)
-        trace = _Trace(experiment, row, [name if name == "save_unitary" else None for name in names])
-        result = trace.run(paired.append(program.circuit), "statevector", shots=0)
+        trace = _Trace(experiment, row, [name if name == kind else None for name in names])
+        result = trace.run(paired.append(program.circuit), _OF_MAPS[kind], shots=0)
         data |= trace.data()
-    if set(names) != {"save_unitary"} or program.num_bits:
-        trace = _Trace(experiment, row, [None if name == "save_unitary" else name for name in names])
+    if not _OF_MAPS.keys() >= set(names) or program.num_bits:
+        trace = _Trace(experiment, row, [None if name in _OF_MAPS else name for name in names])
         result = trace.run(program.for_sampling(program.circuit), _method(experiment, names), trace.shots)
         data |= trace.data()
     return SavedRun({label: data[label] for label in labels}, result, trace.memory())
@@ -83,6 +88,8 @@ def _method_of_aer(experiment: Experiment) -> str:
     """What Aer's `automatic` would take, of the methods that Kronket has."""
     program = experiment.program
     names = {save.operation.name for save in program.saves}
+    if "save_superop" in names or "set_superop" in experiment.source.count_ops():
+        return "superop"
     if "save_unitary" in names or "set_unitary" in experiment.source.count_ops():
         return "unitary"
     takes_density = (
@@ -195,7 +202,7 @@ class _Trace:
 
     def _gather(self, save: Save, name: str, point: Checkpoint, read: "functools.partial[Any]") -> None:
         kind = _kind(save, name)
-        shots = self.shots if name == "save_unitary" else point.shots
+        shots = self.shots if name in _OF_MAPS else point.shots
         weight = point.probability if kind == "average" and self._is_exact else shots
         is_conditional = save.operation._subtype.startswith("c_")
         if weight == 0 or (is_conditional and shots == 0 and kind != "average"):
@@ -251,6 +258,10 @@ def _read(save: Save, name: str, state: CheckpointState, phase: complex) -> Any:
         case "save_unitary":
             side = 2 ** len(qubits)
             return np.ascontiguousarray(state.to_numpy().reshape(side, side).T) * side**0.5
+        case "save_superop":
+            side = 2 ** len(qubits)
+            choi = state.reduced_density_matrix(range(2 * len(qubits))).reshape((side,) * 4) * side
+            return choi.transpose(3, 1, 2, 0).reshape(side**2, side**2)
         case "save_density_matrix":
             matrix = state.reduced_density_matrix(qubits)
             if measured := sum(1 << j for j, qubit in enumerate(qubits) if qubit in save.waiting):
@@ -273,6 +284,8 @@ def _wrap(save: Save, name: str, value: Any, threshold: float) -> Any:
             return {hex(index): value[index] for index in np.flatnonzero(np.abs(value) > threshold)}
         case "save_unitary":
             return Operator(value)
+        case "save_superop":
+            return SuperOp(value)
         case "save_density_matrix":
             return DensityMatrix(value)
         case "save_expval_var":

@@ -35,15 +35,13 @@ _CONTROL_FLOW = {
     "continue_loop": ContinueLoopOp,
     "box": BoxOp,
 }
-_SAVES = ("statevector", "statevector_dict", "state", "amplitudes", "amplitudes_sq", "unitary", "density_matrix")
-_SAVES_OF_NUMBERS = ("probabilities", "probabilities_dict", "expval", "expval_var")
-_OTHERS = (
+_SAVES = ("statevector", "statevector_dict", "state", "unitary", "superop", "density_matrix")
+_SAVES_OF_NUMBERS = ("amplitudes", "amplitudes_sq", "probabilities", "probabilities_dict", "expval", "expval_var")
+SIMULATOR_INSTRUCTIONS = (
     "initialize",
-    "set_statevector",
-    "set_density_matrix",
-    "set_unitary",
     "kraus",
     "quantum_channel",
+    *(f"set_{name}" for name in ("statevector", "density_matrix", "stabilizer", "unitary", "superop")),
     *(f"save_{name}" for name in (*_SAVES, *_SAVES_OF_NUMBERS)),
 )
 
@@ -51,7 +49,7 @@ _OTHERS = (
 WHOLE_INSTRUCTIONS = frozenset(
     (
         *_WIDE_GATES,
-        *_OTHERS,
+        *SIMULATOR_INSTRUCTIONS,
         "mcy",
         "mcz",
         "mcsx",
@@ -102,7 +100,7 @@ def make_target(basis_gates: Collection[str] | None, coupling_map: Any) -> Targe
 
 
 def with_simulator_instructions(target: Target) -> Target:
-    for name in _OTHERS:
+    for name in SIMULATOR_INSTRUCTIONS:
         if name not in target and (name != "initialize" or target.num_qubits is None):
             target.add_instruction(Instruction, name=name)
     return target

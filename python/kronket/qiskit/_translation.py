@@ -25,9 +25,10 @@ from qiskit.circuit import (
     Store,
 )
 from qiskit.circuit.library import DiagonalGate, Initialize, StatePreparation, UnitaryGate
+from qiskit.quantum_info import Choi, Clifford, SuperOp
 
 from .._core import Circuit, Gate, InputError, prepare_state
-from .._matrices import Array
+from .._matrices import Array, kraus_operators
 from . import _gates
 from ._angles import Angles
 from ._classical import Bits, Expressions
@@ -182,12 +183,12 @@ class _Translator:
                 circuit.barrier(qubits)
             case Barrier() | Delay():
                 pass
-            case Measure():
-                circuit.measure(qubits[0], own[0])
-                program.measured.add(qubits[0])
+            case _ if isinstance(operation, Measure) or (operation.name == "measure" and len(qubits) == len(own)):
+                circuit.measure(qubits, own)
+                program.measured.update(qubits)
                 program.output_needs_shots = program.needs_shots
                 if not scope.nested:
-                    program.collapsed.add(qubits[0])
+                    program.collapsed.update(qubits)
             case Reset():
                 circuit.reset(qubits[0])
                 program.has_resets = True
@@ -209,6 +210,12 @@ class _Translator:
                 self._save(operation, qubits, scope)
             case _ if operation.name == "set_density_matrix":
                 self._mixed_state(np.asarray(operation.params[0], dtype=np.complex128), qubits, scope)
+            case _ if operation.name == "set_stabilizer":
+                self._replace_state(0, scope)
+                program.has_resets = True
+                self._gate(Clifford.from_dict(operation.params[0]), qubits, (), scope)
+            case _ if operation.name == "set_superop":
+                self._channel(operation.params[0], qubits, scope)
             case _ if operation.name == "set_unitary":
                 self._unitary(operation.params[0], qubits, scope)
             case _ if not scope.modified and (amplitudes := _gates.amplitudes_of(operation)) is not None:
@@ -312,6 +319,13 @@ class _Translator:
         self._restart()
         self._gate(UnitaryGate(matrix), qubits, (), scope)
 
+    def _channel(self, matrix: Any, qubits: Indices, scope: _Scope) -> None:
+        if len(qubits) != self._program.num_qubits or not self._may_restart(scope):
+            raise ConversionError("the instruction 'set_superop' must act on all the qubits, before any measurement")
+        self._restart()
+        operators = kraus_operators(Choi(SuperOp(matrix)).data, "the instruction 'set_superop'")
+        self._program.noise.add(self._circuit(scope), kraus_error(operators), qubits)
+
     def _may_load(self, qubits: Indices, scope: _Scope) -> bool:
         is_whole = list(qubits) == list(range(self._program.num_qubits))
         return self._purpose.may_load and is_whole and self._is_blank and not scope.nested
@@ -349,4 +363,4 @@ class _Translator:
         settled = (program.measured - program.collapsed) if is_mean and not self._purpose.saves_one_shot else None
         program.circuit.barrier([] if settled is None else sorted(settled) or [0])
         waiting = frozenset(() if settled is None else program.collapsed)
-        program.marks.append(Save(operation, qubits, waiting, program.is_unitary))
+        program.marks.append(Save(operation, qubits, waiting, program.is_unitary, not program.measured))
