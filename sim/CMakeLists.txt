@@ -4,8 +4,8 @@ target_include_directories(kronket PUBLIC $<BUILD_INTERFACE:${PROJECT_BINARY_DIR
 
 target_sources(kronket PRIVATE
     basis_index.cpp evaluation.cpp outcomes.cpp simulator.cpp state.cpp trace.cpp
-    analysis/distributions.cpp analysis/gpu_contractions.cpp analysis/host_contractions.cpp analysis/shots.cpp
-    analysis/state_analysis.cpp analysis/transfer.cpp analysis/vectors.cpp
+    analysis/distributions.cpp analysis/eigenvalues.cpp analysis/gpu_contractions.cpp analysis/host_contractions.cpp
+    analysis/kernels.cpp analysis/shots.cpp analysis/state_analysis.cpp analysis/transfer.cpp analysis/vectors.cpp
     batch/batch_planner.cpp batch/noisy_circuit.cpp batch/pieces.cpp batch/table_cache.cpp batch/table_run.cpp
     batch/traced_circuit.cpp batch/trajectories.cpp
     choice/choice.cpp choice/device_pool.cpp choice/gpu_choice.cpp choice/light_cone.cpp choice/method_chooser.cpp
@@ -27,7 +27,7 @@ target_sources(kronket PRIVATE
     run/readout.cpp run/run.cpp run/sharing.cpp run/sweep.cpp run/walk.cpp
     sparse/amplitude_table.cpp sparse/sparse_engine.cpp sparse/sparse_readers.cpp
     stabilizer/clifford.cpp stabilizer/frames.cpp stabilizer/stabilizer_engine.cpp stabilizer/tableau.cpp
-    statevector/permutation.cpp
+    statevector/permutation.cpp statevector/preparation.cpp
     statevector/agenda.cpp statevector/binder.cpp statevector/exchange_planner.cpp statevector/fusion.cpp
     statevector/growth.cpp statevector/lowering.cpp statevector/operation_queue.cpp statevector/plan_cache.cpp
     statevector/planner.cpp statevector/slot_rounds.cpp statevector/slot_state.cpp statevector/state_reader.cpp
@@ -35,9 +35,9 @@ target_sources(kronket PRIVATE
     statevector/split/split_device.cpp statevector/split/split_readers.cpp statevector/split/split_storage.cpp
     validation/distances.cpp validation/expected.cpp validation/validation.cpp)
 
-# Highway includes the first again for each instruction set. The second is slow to compile, and seldom changes.
-set_source_files_properties(mps/kernels.cpp mps/truncation.cpp TARGET_DIRECTORY kronket PROPERTIES
-    SKIP_UNITY_BUILD_INCLUSION ON)
+# Highway includes the kernels again for each instruction set. The last is slow to compile, and seldom changes.
+set_source_files_properties(analysis/kernels.cpp mps/kernels.cpp mps/truncation.cpp TARGET_DIRECTORY kronket
+    PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
 
 if(KRONKET_HAS_MPI)
     kronket_add_module(mpi ranks/mpi_communicator.cpp)

@@ -10,6 +10,7 @@
 #include <hwy/foreach_target.h>
 
 #include "backends/cpu/batch_kernels-inl.hpp"
+#include "backends/cpu/overlap_kernels-inl.hpp"
 #include "backends/cpu/primitive_kernels-inl.hpp"
 #include "backends/cpu/tile_kernel-inl.hpp"
 
@@ -17,8 +18,15 @@ namespace kronket::backends::cpu::HWY_NAMESPACE {
 
 template <typename Real>
 Kernels<Real> kernels() {
-    return {lowest_bit(Simd<Real>::lanes), run_tiles<Real>, sum_squares<Real>, expectation<Real>, multiply<Real>,
-            make_row_matrices<Real>,       run_rows<Real>};
+    return {lowest_bit(Simd<Real>::lanes),
+            run_tiles<Real>,
+            sum_squares<Real>,
+            expectation<Real>,
+            multiply<Real>,
+            rearrange<Real>,
+            inner_product<Real>,
+            make_row_matrices<Real>,
+            run_rows<Real>};
 }
 
 InstructionSet instruction_set() {

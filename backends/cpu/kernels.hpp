@@ -11,6 +11,8 @@ namespace kronket::backends::cpu {
 /// The most targets that an op of a batch may have.
 inline constexpr int widest_row_op = 6;
 
+struct Rearrangement;
+
 /// The kernels for one instruction set and precision.
 /// Each call is one thread's share of the work. A `first` index is a multiple of the lane count.
 template <typename Real>
@@ -34,6 +36,12 @@ struct Kernels {
     /// No target is a lane. `scratch` has room for those vectors.
     void (*multiply)(Real* base, std::span<const std::uint64_t> offsets, const Real* matrix, Condition lanes,
                      Real* scratch) = nullptr;
+
+    void (*rearrange)(const Rearrangement& plan, const Real* block, Real* copy) = nullptr;
+
+    /// The sum of conj(bra) ket over the vectors at these offsets, which count reals.
+    Complex (*inner_product)(const Real* bra, std::span<const std::uint64_t> bra_offsets, const Real* ket,
+                             std::span<const std::uint64_t> ket_offsets) = nullptr;
 
     // In a batch, each lane is a row. A complex number is a vector of real parts, and then one of imaginary parts.
 

@@ -1,5 +1,6 @@
 #include "backends/cpu/storage.hpp"
 
+#include "backends/cpu/overlap.hpp"
 #include "backends/cpu/pages.hpp"
 #include "backends/cpu/reordering.hpp"
 
@@ -251,72 +252,15 @@ public:
 
     void finish() override {}
 
-    /// The two may store their qubits in different orders. A block has the lowest of each, so that both stream, and
-    /// each block fetches the next.
-    template <typename Other>
-    [[nodiscard]] Complex overlap(std::span<const int> own_positions, const CpuStorage<Other>& ket,
-                                  std::span<const int> ket_positions) const {
-        constexpr int block_qubits = 11;
-        constexpr std::size_t step = 4; // Amplitudes in a cache line, or fewer.
-        const auto width = static_cast<int>(own_positions.size());
-        std::vector<int> qubits(width);
-        std::iota(qubits.begin(), qubits.end(), 0);
-        std::ranges::sort(qubits, {}, [&](int qubit) { return std::min(own_positions[qubit], ket_positions[qubit]); });
-        const auto inner = std::span(qubits).first(std::min(width, block_qubits));
-        const auto outer = std::span(qubits).subspan(inner.size());
-        std::ranges::sort(inner, {}, [&](int qubit) { return ket_positions[qubit]; });
-        const std::vector<std::uint64_t> ket_lines = ket.offsets_of(inner, ket_positions);
-        std::ranges::sort(inner, {}, [&](int qubit) { return own_positions[qubit]; });
-        const std::vector<std::uint64_t> bra_offsets = offsets_of(inner, own_positions);
-        const std::vector<std::uint64_t> ket_offsets = ket.offsets_of(inner, ket_positions);
-
-        const std::uint64_t blocks = bit(static_cast<int>(outer.size()));
-        const int cuts = std::clamp(static_cast<int>(outer.size()) - 3, 0, part_qubits);
-        PartialSums<Complex> parts(1, bit(cuts));
-        workers_.run(bit(cuts), 4 * bit(width - cuts), [&](std::uint64_t part) {
-            for (std::uint64_t block = part * (blocks >> cuts); block < (part + 1) * (blocks >> cuts); ++block) {
-                const Mask here = move_bits(block, outer);
-                const Mask next = move_bits((block + 1) % blocks, outer);
-                const Real* bras = real_part(move_bits(here, own_positions));
-                const Other* kets = ket.real_part(move_bits(here, ket_positions));
-                const Real* next_bras = real_part(move_bits(next, own_positions));
-                const Other* next_kets = ket.real_part(move_bits(next, ket_positions));
-                double real = 0;
-                double imag = 0;
-                for (std::size_t index = 0; index < bra_offsets.size(); ++index) {
-                    if (index % step == 0) {
-                        __builtin_prefetch(next_bras + bra_offsets[index] + (index & lanes_));
-                        __builtin_prefetch(next_kets + ket_lines[index] + (index & ket.lanes_));
-                    }
-                    const Complex x(bras[bra_offsets[index]], bras[bra_offsets[index] + lanes_ + 1]);
-                    const Complex y(kets[ket_offsets[index]], kets[ket_offsets[index] + ket.lanes_ + 1]);
-                    real += x.real() * y.real() + x.imag() * y.imag();
-                    imag += x.real() * y.imag() - x.imag() * y.real();
-                }
-                *parts.of(part) += Complex(real, imag);
-            }
-        });
-        Complex sum;
-        parts.add_up({&sum, 1});
-        return sum;
+    [[nodiscard]] std::optional<Complex> overlap(std::span<const int> positions, const StoredVector& ket) const {
+        const auto* other = dynamic_cast<const CpuStorage*>(&ket.storage);
+        if (other == nullptr || other->lanes_ != lanes_) {
+            return std::nullopt;
+        }
+        return cpu::overlap<Real>({state_, positions}, {other->state_, ket.positions}, kernels_, workers_);
     }
 
 private:
-    template <typename Other>
-    friend class CpuStorage;
-
-    /// Where the real part of each value of `qubits` lies.
-    [[nodiscard]] std::vector<std::uint64_t> offsets_of(std::span<const int> qubits,
-                                                        std::span<const int> positions) const {
-        std::vector<std::uint64_t> offsets = {0};
-        for (const int qubit : qubits) {
-            for (std::size_t index = 0, count = offsets.size(); index < count; ++index) {
-                offsets.push_back(offsets[index] + (real_part(bit(positions[qubit])) - state_));
-            }
-        }
-        return offsets;
-    }
-
     /// Calls `copy(stored, offset in the parcel, count)` for each stretch of neighbouring reals of a parcel.
     template <typename Copy>
     void for_each_stretch(Condition where, std::uint64_t first, std::size_t bytes, Copy copy) const {
@@ -404,17 +348,11 @@ std::unique_ptr<Storage> make_storage(const Kernels<Real>& kernels, int piece_qu
 }
 
 std::optional<Complex> overlap(const StoredVector& bra, const StoredVector& ket) {
-    const auto in_either_precision = [](const Storage& storage, auto use) -> std::optional<Complex> {
-        if (const auto* doubles = dynamic_cast<const CpuStorage<double>*>(&storage)) {
-            return use(*doubles);
-        }
-        const auto* singles = dynamic_cast<const CpuStorage<float>*>(&storage);
-        return singles != nullptr ? std::optional<Complex>(use(*singles)) : std::nullopt;
-    };
-    return in_either_precision(bra.storage, [&](const auto& left) {
-        return in_either_precision(
-            ket.storage, [&](const auto& right) { return left.overlap(bra.positions, right, ket.positions); });
-    });
+    if (const auto* doubles = dynamic_cast<const CpuStorage<double>*>(&bra.storage)) {
+        return doubles->overlap(bra.positions, ket);
+    }
+    const auto* singles = dynamic_cast<const CpuStorage<float>*>(&bra.storage);
+    return singles != nullptr ? singles->overlap(bra.positions, ket) : std::nullopt;
 }
 
 template std::unique_ptr<Storage> make_storage(const Kernels<float>&, int, int, Workers);

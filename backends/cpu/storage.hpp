@@ -18,7 +18,7 @@ struct StoredVector {
     std::vector<int> positions;
 };
 
-/// <bra|ket>, or nothing unless both are whole on a CPU. It rounds alike on any number of threads.
+/// <bra|ket>, or nothing unless both are whole on a CPU, in one format. It rounds alike on any number of threads.
 [[nodiscard]] std::optional<Complex> overlap(const StoredVector& bra, const StoredVector& ket);
 
 } // namespace kronket::backends::cpu

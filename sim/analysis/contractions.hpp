@@ -14,7 +14,7 @@ namespace kronket::sim {
 /// <a|b>, for states of one width. Those that are not in the host's memory stream through it.
 [[nodiscard]] Complex overlap_on_host(Engine& a, Engine& b);
 
-/// The reduced density matrix of `qubits`, likewise.
+/// The reduced density matrix of three or more `qubits`, likewise.
 /// @throws ResourceError if it does not fit in the host's memory.
 [[nodiscard]] Operator reduce_on_host(Engine& engine, const std::vector<int>& qubits);
 

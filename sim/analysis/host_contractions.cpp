@@ -3,10 +3,10 @@
 #include "backends/support/memory.hpp"
 #include "backends/support/threads.hpp"
 #include "sim/analysis/contractions.hpp"
+#include "sim/analysis/kernels.hpp"
 #include "sim/engine/actions.hpp"
 #include "sim/engine/amplitudes.hpp"
 #include "sim/engine/progress_reporter.hpp"
-#include "sim/mps/kernels.hpp"
 
 #include <Eigen/Core>
 #include <fmt/format.h>
@@ -14,20 +14,27 @@
 namespace kronket::sim {
 namespace {
 
-/// A block has 2^this many amplitudes, unless it needs more to have the rows of a tile.
+using hermitian::panel_rows;
+using hermitian::PanelColumn;
+
+/// A block has 2^this many amplitudes, unless it needs more to have every row of a density matrix.
 constexpr int block_qubits = 12;
 
-/// A density matrix is shared between threads in square tiles of up to 2^this many rows.
-constexpr int widest_tile = 7;
-constexpr int fewest_column_qubits = 8;
+constexpr int panel_qubits = lowest_bit(panel_rows);
 
-/// A tile's amplitudes are read in panels of 2^this many rows, each of which stays in the first-level cache.
-constexpr int widest_panel = 3;
+/// A panel has up to 2^this many columns, so that two fit in the first-level cache; or more, if there are few panels.
+int column_qubits_for(int width) {
+    return std::max(6, block_qubits - width);
+}
+
+/// Up to this width, threads each sum a density matrix of their own. They share a wider one, in tiles of a few panels.
+constexpr int widest_unshared = 7;
+constexpr std::size_t tile_panels = 8;
 
 /// Into how many parts to cut a sum over 2^`blocks` blocks, if each part needs 2^`entries` numbers of its own.
 /// Also as a power of two. The number of threads has no say, or rounding would depend on it.
 int part_qubits(int blocks, int entries) {
-    return std::max(0, std::min({8, blocks - 3, 20 - entries}));
+    return std::max(0, std::min({8, blocks - 3, 19 - entries}));
 }
 
 std::span<Complex> entries_of(Eigen::MatrixXcd& matrix) {
@@ -55,27 +62,62 @@ BlockReader slow_block_reader(Engine& engine, std::span<const int> qubits) {
     };
 }
 
-/// sum += factor * left * right, where `panels` has the rows of left, a few at a time, side by side.
-/// On the `diagonal` of a Hermitian matrix, most of what lies above it is left out.
-void add_product(Complex factor, const Eigen::MatrixXcd& panels, const Eigen::MatrixXcd& right, bool diagonal,
-                 Eigen::Ref<Eigen::MatrixXcd> sum) {
-    const Eigen::Index height = panels.rows();
-    const Eigen::Index depth = right.rows();
-    Eigen::MatrixXcd strip(height, right.cols());
-    for (Eigen::Index top = 0; top < sum.rows(); top += height) {
-        const Eigen::Index width = diagonal ? top + height : right.cols();
-        mps::multiply({&panels(0, top / height * depth), height, depth, height}, {right.data(), depth, width, depth},
-                      {strip.data(), height, width, height});
-        sum.block(top, 0, height, width) += factor * strip.leftCols(width);
-    }
-}
+/// A few columns of a matrix, packed for the product with their own adjoint.
+class Panels {
+public:
+    Panels(std::size_t rows, std::size_t columns)
+        : count_(rows / panel_rows), side_(std::clamp<std::size_t>(count_ / 8, 1, tile_panels)), columns_(columns),
+          packed_(count_ * columns) {}
 
-/// The adjoint of the matrix whose rows are in `panels`.
-void write_adjoint(const Eigen::MatrixXcd& panels, Eigen::MatrixXcd& adjoint) {
-    for (Eigen::Index top = 0; top < adjoint.cols(); top += panels.rows()) {
-        adjoint.middleCols(top, panels.rows()) =
-            panels.middleCols(top / panels.rows() * adjoint.rows(), adjoint.rows()).adjoint();
+    /// `read(first_row, entries)` reads one panel as a BlockReader does.
+    template <typename Read>
+    void fill(int threads, Read read) {
+        backends::parallel_for(threads, count_, side_, [&](std::size_t first, std::size_t end) {
+            thread_local std::vector<Complex> entries;
+            entries.resize(panel_rows * columns_);
+            for (std::size_t index = first; index < end; ++index) {
+                hermitian::pack(read(index * panel_rows, std::span(entries)), entries.data(), panel(index));
+            }
+        });
     }
+
+    /// Adds that product to a row-major matrix, but leaves out most of what lies above the diagonal.
+    void add_product(int threads, Complex* matrix) {
+        const std::size_t size = count_ * panel_rows;
+        const std::size_t across = count_ / side_;
+        backends::parallel_for(threads, across * across, 1, [&](std::size_t tile, std::size_t /*end*/) {
+            const std::size_t top = (across - 1 - tile / across) * side_;
+            const std::size_t left = tile % across * side_;
+            for (std::size_t column = left; column < left + side_; ++column) {
+                for (std::size_t row = std::max(top, column); row < top + side_; ++row) {
+                    hermitian::add_product(panel(row), panel(column), matrix + (row * size + column) * panel_rows,
+                                           size);
+                }
+            }
+        });
+    }
+
+private:
+    std::span<PanelColumn> panel(std::size_t index) { return std::span(packed_).subspan(index * columns_, columns_); }
+
+    std::size_t count_;
+    std::size_t side_; ///< Of a tile, in panels.
+    std::size_t columns_;
+    std::vector<PanelColumn> packed_;
+};
+
+/// Makes a row-major matrix Hermitian, from what lies on and below its diagonal.
+void mirror(int threads, Complex* matrix, std::size_t size) {
+    backends::parallel_for(threads, size, 4 * panel_rows, [&](std::size_t first, std::size_t end) {
+        for (std::size_t column = 0; column < end; ++column) {
+            for (std::size_t row = std::max(first, column + 1); row < end; ++row) {
+                matrix[column * size + row] = std::conj(matrix[row * size + column]);
+            }
+        }
+        for (std::size_t row = first; row < end; ++row) {
+            matrix[row * (size + 1)].imag(0);
+        }
+    });
 }
 
 /// For each index into a block of the qubits `from`, the index of that amplitude in a block of the qubits `to`.
@@ -105,7 +147,8 @@ Complex overlap_on_host(Engine& a, Engine& b) {
     }
     require_streamable(a.num_qubits());
 
-    // Some qubits take no memory, so blocks are written out first. They have the lowest qubits of each state.
+    // Some qubits take no memory, or the formats differ, so blocks are written out first.
+    // They have the lowest qubits of each state.
     const std::array orders = {left->stored_order(), right->stored_order()};
     std::vector<int> outer = orders[0];
     for (int turn = 0; !outer.empty() && a.num_qubits() - std::ssize(outer) < block_qubits; ++turn) {
@@ -149,62 +192,36 @@ Operator reduce_on_host(Engine& engine, const std::vector<int>& qubits) {
     backends::require_host_memory(backends::state_bytes(2 * width, Precision::double_),
                                   fmt::format("a density matrix of {} qubits", width));
 
-    // Each tile reads its rows anew, which only a vector in the host's memory makes cheap.
     HostVector* const vector = engine.host_vector();
-    const int tile_qubits = vector != nullptr ? std::min(width, widest_tile) : width;
     const auto traced = without(vector != nullptr ? vector->stored_order() : first_qubits(engine.num_qubits()), qubits);
-    const int column_qubits =
-        std::min(static_cast<int>(traced.size()), std::max(block_qubits - tile_qubits, fewest_column_qubits));
-    std::vector<int> inner(qubits.begin(), qubits.begin() + tile_qubits);
-    const int panel_qubits = std::min(tile_qubits, widest_panel);
-    inner.insert(inner.begin() + panel_qubits, traced.begin(), traced.begin() + column_qubits);
+    const int column_qubits = std::min(static_cast<int>(traced.size()), column_qubits_for(width));
+    std::vector<int> inner(qubits.begin(), qubits.begin() + panel_qubits);
+    inner.insert(inner.end(), traced.begin(), traced.begin() + column_qubits);
     const auto outer = std::span(traced).subspan(column_qubits);
     const BlockReader read = vector != nullptr ? vector->block_reader(inner) : slow_block_reader(engine, inner);
 
-    const auto size = static_cast<Eigen::Index>(bit(width));
-    const auto side = static_cast<Eigen::Index>(bit(tile_qubits));
-    const int cuts = part_qubits(static_cast<int>(outer.size()), 2 * width);
+    const int threads = vector != nullptr ? vector->threads() : 1;
+    const int cuts = width <= widest_unshared ? part_qubits(static_cast<int>(outer.size()), 2 * width) : 0;
+    const int threads_of_part = width <= widest_unshared ? 1 : threads;
     const std::uint64_t part_size = bit(static_cast<int>(outer.size()) - cuts);
-    std::vector<Complex> entries((size * size) << cuts);
-    const auto part_sum = [&](std::uint64_t part) {
-        return Eigen::Map<Eigen::MatrixXcd>(&entries[part * size * size], size, size);
-    };
-    const auto add_tile = [&](std::uint64_t part, Eigen::Index row, Eigen::Index column) {
-        Eigen::MatrixXcd left(bit(panel_qubits), bit(column_qubits + tile_qubits - panel_qubits));
-        Eigen::MatrixXcd right(bit(column_qubits), side);
+    const std::size_t count = bit(2 * width);
+    std::vector<Complex> entries(count << cuts);
+    backends::parallel_for(threads, bit(cuts), 1, [&](std::uint64_t part, std::uint64_t /*end*/) {
+        Panels panels(bit(width), bit(column_qubits));
         for (std::uint64_t block = part * part_size; block < (part + 1) * part_size; ++block) {
             ProgressReporter::poll();
-            const Mask others = move_bits(block, outer);
-            const Complex of_column = read(others | move_bits(column, qubits), entries_of(left));
-            write_adjoint(left, right);
-            const Complex of_row = row == column ? of_column : read(others | move_bits(row, qubits), entries_of(left));
-            add_product(of_row * std::conj(of_column), left, right, row == column,
-                        part_sum(part).block(row, column, side, side));
+            panels.fill(threads_of_part, [&](Mask row, std::span<Complex> panel) {
+                return read(move_bits(block, outer) | move_bits(row, qubits), panel);
+            });
+            panels.add_product(threads_of_part, &entries[part * count]);
         }
-    };
-    const auto across = static_cast<std::uint64_t>(size / side);
-    backends::parallel_for(vector != nullptr ? vector->threads() : 1, (across * across) << cuts, 1,
-                           [&](std::uint64_t job, std::uint64_t /*end*/) {
-                               const auto row = static_cast<Eigen::Index>(job % across);
-                               const auto column = static_cast<Eigen::Index>(job / across % across);
-                               if (row >= column) {
-                                   add_tile(job / across / across, row * side, column * side);
-                               }
-                           });
-
-    auto sum = part_sum(0);
-    for (std::uint64_t part = 1; part < bit(cuts); ++part) {
-        sum += part_sum(part);
+    });
+    for (std::size_t index = count; index < entries.size(); ++index) {
+        entries[index & (count - 1)] += entries[index];
     }
-    // An Operator is row-major, so this writes the transpose of the whole matrix.
-    for (Eigen::Index column = 0; column < size; ++column) {
-        const Eigen::Index below = size - column - 1;
-        sum(column, column).imag(0);
-        sum.row(column).tail(below) = sum.col(column).tail(below).transpose();
-        sum.col(column).tail(below) = sum.col(column).tail(below).conjugate();
-    }
-    entries.resize(size * size);
+    entries.resize(count);
     entries.shrink_to_fit();
+    mirror(threads_of_part, entries.data(), bit(width));
     return Operator::from_entries(std::move(entries));
 }
 

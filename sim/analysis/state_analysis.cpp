@@ -5,13 +5,13 @@
 #include "gates/pauli/terms.hpp"
 #include "sim/access.hpp"
 #include "sim/analysis/contractions.hpp"
+#include "sim/analysis/eigenvalues.hpp"
 #include "sim/engine/actions.hpp"
 #include "sim/engine/observable_set.hpp"
 #include "sim/mps/mps_engine.hpp"
 #include "sim/ranks/collectives.hpp"
 #include "sim/sparse/sparse_engine.hpp"
 
-#include <Eigen/Eigenvalues>
 #include <fmt/format.h>
 #include <functional>
 #include <numeric>
@@ -139,11 +139,12 @@ double State::entanglement_entropy(const std::vector<int>& qubits) const {
     const auto rest = sim::without(sim::first_qubits(num_qubits()), qubits);
     const Operator matrix = reduced_density_matrix(rest.size() < qubits.size() ? rest : qubits);
 
-    const auto size = static_cast<Eigen::Index>(matrix.dimension());
-    const Eigen::MatrixXcd transposed = Eigen::Map<const Eigen::MatrixXcd>(matrix.entries().data(), size, size);
-    const Eigen::SelfAdjointEigenSolver<Eigen::MatrixXcd> solver(transposed, Eigen::EigenvaluesOnly);
+    const int threads = [&] {
+        const auto engine = Access::lock(*this);
+        return engine->host_vector() != nullptr ? engine->host_vector()->threads() : 1;
+    }();
     double entropy = 0;
-    for (const double probability : solver.eigenvalues()) {
+    for (const double probability : sim::eigenvalues_of(matrix, threads)) {
         entropy -= probability > 0 && probability < 1 ? probability * std::log2(probability) : 0;
     }
     return entropy;

@@ -152,6 +152,9 @@ void Lowering::collapse(int qubit, bool outcome, double factor) {
             queue_.flip(measured.slot, {});
         }
         map_.held_slots &= ~slot;
+        if (collapsed_) {
+            collapsed_ = *collapsed_ & Condition{slot, outcome ? slot : 0};
+        }
     }
     measured = {.vector = {outcome ? 0.0 : 1.0, outcome ? 1.0 : 0.0}};
 }
@@ -169,9 +172,17 @@ void Lowering::join_all() {
 void Lowering::restart(QubitMap map) {
     map_ = std::move(map);
     queue_ = {};
+    collapsed_ = Condition();
 }
 
+OperationQueue::Batch Lowering::take_batch() {
+    collapsed_ = Condition();
+    return queue_.take();
+}
+
+// Every gate that changes a slot asks for it here.
 int Lowering::slot_of(int qubit) {
+    collapsed_.reset();
     Qubit& joining = map_.qubits[qubit];
     if (joining.slot != Qubit::outside) {
         return joining.slot;

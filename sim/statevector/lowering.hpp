@@ -47,6 +47,9 @@ public:
     /// Projects `qubit` on `outcome` and scales by `factor`. The qubit gives up its slot.
     void collapse(int qubit, bool outcome, double factor);
 
+    /// Gives a qubit that has no slot another unit vector.
+    void replace_outside(int qubit, const std::array<Complex, 2>& vector) { map_.qubits[qubit].vector = vector; }
+
     /// Gives a qubit, or every qubit, a slot that is in memory.
     void join(int qubit);
     void join_all();
@@ -57,6 +60,12 @@ public:
     void restart(QubitMap map);
 
     [[nodiscard]] OperationQueue& queue() { return queue_; }
+
+    /// Empties the queue.
+    [[nodiscard]] OperationQueue::Batch take_batch();
+
+    /// The outcomes of the slots that have collapsed since then, or nothing if a slot may have changed in another way.
+    [[nodiscard]] const std::optional<Condition>& collapsed() const { return collapsed_; }
 
 private:
     [[nodiscard]] bool settle_controls(const Action& action);
@@ -77,6 +86,7 @@ private:
 
     QubitMap map_;
     OperationQueue queue_;
+    std::optional<Condition> collapsed_ = Condition();
     std::vector<Action::Control> open_controls_; ///< Scratch space.
 };
 

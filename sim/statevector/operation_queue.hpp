@@ -20,6 +20,7 @@ public:
 
     /// Multiplies the whole state.
     void scale(Complex factor) { factor_ *= factor; }
+    [[nodiscard]] Complex factor() const { return factor_; }
 
     /// If this flip would be the third of a SWAP, takes back the other two; the caller relabels the slots instead.
     [[nodiscard]] bool completes_swap(int target, Condition control);

@@ -99,7 +99,7 @@ BlockReader StateReader::block_reader(std::span<const int> qubits) const {
             origin = {origin.index | address.index, origin.factor * address.factor};
         }
         // So few at a time that the storage starts no threads of its own.
-        std::array<std::uint64_t, 256> indices{};
+        std::array<std::uint64_t, 512> indices;
         const std::size_t count = std::min(indices.size(), offsets.size());
         for (std::size_t done = 0; done < offsets.size(); done += count) {
             std::ranges::transform(std::span(offsets).subspan(done, count), indices.begin(),

@@ -12,7 +12,9 @@ class StateReader {
 public:
     StateReader(const QubitMap& map, SlotState& state) : map_(map), state_(state) {}
 
-    [[nodiscard]] std::array<double, 2> weights(int qubit) const;
+    /// Of the part of the state in which the slots meet `where`. Only that part is read.
+    [[nodiscard]] std::array<double, 2> weights(int qubit, Condition where = {}) const;
+
     [[nodiscard]] BitRows sample(std::span<const int> qubits, std::uint64_t shots, RandomStream& random) const;
     [[nodiscard]] Distribution marginal(std::span<const int> qubits, double cutoff) const;
     [[nodiscard]] std::vector<double> expectations(std::span<const PauliProduct> products) const;

@@ -94,14 +94,31 @@ Distribution split(const Distribution& whole, std::size_t column, const std::arr
 
 } // namespace
 
-std::array<double, 2> StateReader::weights(int qubit) const {
+std::array<double, 2> StateReader::weights(int qubit, Condition where) const {
+    const Layout& layout = state_.layout();
+    if ((where.value & ~layout.held()) != 0) {
+        return {};
+    }
+    const auto [mask, value] = where.within(layout.held()).moved(layout.position);
     const Mask stored = stored_bit(qubit);
+    const Mask kept = mask | stored;
+    const auto weigh = [&](Mask outcome, std::span<double> sums) {
+        state_.storage().weights(layout.width(), kept, extract(value | outcome, kept), sums);
+    };
+    std::array<double, 2> sums{};
     if (stored == 0) {
-        const double total = state_.squared_norm();
+        if (mask != 0) {
+            weigh(0, std::span(sums).first(1));
+        }
+        const double total = mask != 0 ? sums[0] * std::norm(state_.scale()) : state_.squared_norm();
         return {total * std::norm(vector(qubit)[0]), total * std::norm(vector(qubit)[1])};
     }
-    std::array<double, 2> sums{};
-    state_.storage().weights(state_.layout().width(), stored, 0, sums);
+    if (extract(stored, kept) == 1) {
+        weigh(0, sums);
+    } else {
+        weigh(0, std::span(sums).first(1));
+        weigh(stored, std::span(sums).last(1));
+    }
     return {sums[0] * std::norm(state_.scale()), sums[1] * std::norm(state_.scale())};
 }
 

@@ -1,6 +1,7 @@
 #include "sim/statevector/statevector_engine.hpp"
 
 #include "backends/support/spelling.hpp"
+#include "sim/statevector/preparation.hpp"
 #include "sim/statevector/state_reader.hpp"
 
 #include <kronket/error.hpp>
@@ -24,7 +25,7 @@ public:
     HostVector* host_vector() override { return threads() > 0 ? this : nullptr; }
 
     void reserve(std::span<const int> qubits) override {
-        const QubitMap& map = lowering_.map();
+        const QubitMap& map = lowering().map();
         const auto joining =
             std::ranges::count_if(qubits, [&](int qubit) { return map.qubits[qubit].slot == Qubit::outside; });
         state_.reserve(count_bits(map.held_slots) + static_cast<int>(joining));
@@ -32,6 +33,9 @@ public:
     }
 
     void apply(const Action& action) override {
+        if (!is_unitary_only_ && preparation_.takes(action, lowering_)) {
+            return;
+        }
         lowering_.apply(action);
         flush_if_full();
     }
@@ -41,10 +45,19 @@ public:
         wait();
     }
 
-    std::array<double, 2> weights(int qubit) override { return reader().weights(qubit); }
+    // Collapses go on waiting, so that in a run of measurements each reads half as much as the last, and none writes.
+    std::array<double, 2> weights(int qubit) override {
+        const std::optional<Condition> collapsed = lowering().collapsed();
+        if (!collapsed || collapsed->mask == 0) {
+            return reader().weights(qubit);
+        }
+        const auto [zero, one] = StateReader(lowering_.map(), state_).weights(qubit, *collapsed);
+        const double factor = std::norm(lowering_.queue().factor());
+        return {factor * zero, factor * one};
+    }
 
     void collapse(int qubit, bool outcome, double weight) override {
-        lowering_.collapse(qubit, outcome, 1 / std::sqrt(weight));
+        lowering().collapse(qubit, outcome, 1 / std::sqrt(weight));
     }
 
     BitRows sample(std::span<const int> qubits, std::uint64_t shots, RandomStream& random) override {
@@ -65,10 +78,12 @@ public:
         // Three flips are a pair and the qubit that tells the halves of a gradient's state apart.
         const int widest = std::min(3, state_.widest_expectation());
         std::size_t count = 0;
+        is_unitary_only_ = true;
         interleave(actions, points, [&](const PauliProduct& product) {
             lowering_.expect(product, count++, widest);
             flush_if_full();
         });
+        is_unitary_only_ = false;
         flush();
         return state_.take_expectations(count);
     }
@@ -81,7 +96,7 @@ public:
                 wide.push_back(term);
                 continue;
             }
-            lowering_.add_product(selector, term);
+            lowering().add_product(selector, term);
             flush_if_full();
         }
         flush();
@@ -104,12 +119,12 @@ public:
 
     void export_to(void* buffer, std::span<const int> order) override {
         state_.reserve(num_qubits());
-        lowering_.join_all();
+        lowering().join_all();
         reader().export_to(buffer, order);
     }
 
     const void* lend() override {
-        lowering_.join_all();
+        lowering().join_all();
         flush();
         std::vector<int> slots(num_qubits());
         std::ranges::transform(lowering_.map().qubits, slots.begin(), &Qubit::slot);
@@ -119,7 +134,7 @@ public:
     void take_back() override { state_.storage().take_back(state_.layout().width()); }
 
     [[nodiscard]] int threads() const override { return state_.context()->device->host_threads(); }
-    bool stores_all() override { return count_bits(lowering_.map().held_slots) == num_qubits(); }
+    bool stores_all() override { return count_bits(lowering().map().held_slots) == num_qubits(); }
     std::vector<int> stored_order() override { return reader().stored_order(); }
     BlockReader block_reader(std::span<const int> qubits) override { return reader().block_reader(qubits); }
     std::optional<Complex> overlap(HostVector& ket) override {
@@ -127,6 +142,7 @@ public:
     }
 
     void restart() override {
+        preparation_ = {};
         lowering_.restart({std::vector<Qubit>(num_qubits())});
         state_.restart();
     }
@@ -138,6 +154,7 @@ public:
 
     void assign(StateVectorEngine& other) {
         other.flush();
+        preparation_ = {};
         state_.assign(other.state_);
         lowering_.restart(other.lowering_.map());
     }
@@ -154,7 +171,13 @@ private:
         return copy;
     }
 
-    void flush() { state_.run(lowering_.queue().take()); }
+    /// With every gate so far.
+    Lowering& lowering() {
+        preparation_.release(lowering_);
+        return lowering_;
+    }
+
+    void flush() { state_.run(lowering().take_batch()); }
 
     void flush_if_full() {
         if (lowering_.queue().is_full()) {
@@ -173,6 +196,8 @@ private:
         return {lowering_.map(), state_};
     }
 
+    Preparation preparation_;
+    bool is_unitary_only_ = false; ///< While expectations are queued. A preparation's diagonal is not unitary.
     Lowering lowering_;
     SlotState state_;
 };

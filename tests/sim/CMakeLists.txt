@@ -2,7 +2,8 @@ add_library(kronket-sim-support STATIC support.cpp engine/actions.cpp)
 kronket_configure(kronket-sim-support)
 target_link_libraries(kronket-sim-support PUBLIC kronket-test-support)
 
-kronket_add_tests(statevector statevector/planner_test.cpp statevector/statevector_engine_test.cpp)
+kronket_add_tests(statevector statevector/planner_test.cpp statevector/preparation_test.cpp
+    statevector/statevector_engine_test.cpp)
 kronket_add_tests(sim agreement_test.cpp state_test.cpp analysis/contractions_test.cpp choice/choice_test.cpp
     engine/progress_test.cpp files/readers_test.cpp files/starting_state_test.cpp
     files/state_file_test.cpp gradient/gradient_test.cpp

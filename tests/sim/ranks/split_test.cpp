@@ -96,6 +96,22 @@ TEST_CASE("random circuits on 2, 4 and 8 ranks agree with Eigen, in every reader
     }
 }
 
+TEST_CASE("a split state takes a run of resets, and a state that is prepared on those qubits") {
+    const Circuit prepared = library::prepare_state(reference(random_circuit(11, 100, 5)));
+    const std::vector qubits = {12, 3, 0, 7, 9, 1, 11, 5, 10, 2, 6};
+    for (const int gates : {0, 150}) {
+        const Circuit circuit = random_circuit(13, gates, 6).h(4).cx(4, 8).reset(qubits).append(prepared, qubits);
+        const auto expected = eigen().simulate(circuit, {.seed = 2}).to_vector();
+        for (const Target& target : plain_targets()) {
+            on_ranks(4, [&](const Ranks& ranks) {
+                INFO(target.name, ", after ", gates, " gates");
+                const State state = split_simulator(target, ranks).simulate(circuit, {.seed = 2});
+                CHECK(distance(state.to_vector(), expected) < target.tolerance);
+            });
+        }
+    }
+}
+
 TEST_CASE("a split state is sampled right, and alike on every rank") {
     const Circuit circuit = random_circuit(9, 150, 3);
     const Expected expected = eigen().simulate(circuit).probabilities();
