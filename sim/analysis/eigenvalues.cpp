@@ -82,7 +82,8 @@ private:
     void reflect(std::size_t size, double weight) {
         const std::size_t bands = bands_for(size);
         backends::parallel_for(bands > 3 ? threads_ : 1, bands, 1, [&](std::size_t job, std::size_t /*end*/) {
-            const std::size_t band = bands - 1 - job;
+            // Up and down in turn, so that a sweep starts with what the last left in the cache.
+            const std::size_t band = size % 2 == 0 ? bands - 1 - job : job;
             const std::size_t rows = std::min(tile_side, size - band * tile_side);
             Segments& product = products_[band];
             product.assign(band + 2, {});

@@ -1,5 +1,7 @@
 #include "sim/analysis/kernels.hpp"
 
+#include <algorithm>
+
 // The kernels keep vectors in arrays, which needs their size at compile time.
 #define HWY_DISABLED_TARGETS (HWY_SVE | HWY_SVE2 | HWY_SVE_256 | HWY_SVE2_128 | HWY_RVV | HWY_SSSE3)
 #undef HWY_TARGET_INCLUDE
@@ -130,8 +132,11 @@ void sweep(std::span<Segment> tile, const Side& rows, const Side& columns) {
         const Numbers minus_v = splat(-rows.v.at(row));
         const Numbers minus_w = splat(-rows.w.at(row));
         const Numbers own_u = splat(rows.u.at(row));
+        const Segment& ahead = tile[std::min(row + 3, tile.size() - 1)];
         Numbers sum = splat(Complex());
         for (std::size_t first = 0; first < tile_side; first += lanes) {
+            __builtin_prefetch(&ahead.real[first]);
+            __builtin_prefetch(&ahead.imag[first]);
             Numbers entries = add_conjugate_product(load(tile[row], first), minus_v, load(all_w, first));
             entries = add_conjugate_product(entries, minus_w, load(all_v, first));
             store(entries, tile[row], first);
