@@ -27,7 +27,7 @@ int column_qubits_for(int width) {
     return std::max(6, block_qubits - width);
 }
 
-/// Up to this width, threads each sum a density matrix of their own. They share a wider one, in tiles of a few panels.
+/// Up to this width, threads each sum a density matrix of their own. They may share a wider one, in tiles of panels.
 constexpr int widest_unshared = 7;
 constexpr std::size_t tile_panels = 8;
 
@@ -201,8 +201,8 @@ Operator reduce_on_host(Engine& engine, const std::vector<int>& qubits) {
     const BlockReader read = vector != nullptr ? vector->block_reader(inner) : slow_block_reader(engine, inner);
 
     const int threads = vector != nullptr ? vector->threads() : 1;
-    const int cuts = width <= widest_unshared ? part_qubits(static_cast<int>(outer.size()), 2 * width) : 0;
-    const int threads_of_part = width <= widest_unshared ? 1 : threads;
+    const int cuts = part_qubits(static_cast<int>(outer.size()), 2 * width);
+    const int threads_of_part = width <= widest_unshared ? 1 : std::max(1, threads >> cuts);
     const std::uint64_t part_size = bit(static_cast<int>(outer.size()) - cuts);
     const std::size_t count = bit(2 * width);
     std::vector<Complex> entries(count << cuts);
