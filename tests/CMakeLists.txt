@@ -14,6 +14,19 @@ function(kronket_add_tests name)
     add_test(NAME ${name} COMMAND test-${name} WORKING_DIRECTORY ${PROJECT_SOURCE_DIR})
 endfunction()
 
+# The readers and what they call. No reader touches an engine or a device, which would take far longer to build.
+if(KRONKET_FUZZ)
+    get_target_property(sources kronket SOURCES)
+    list(FILTER sources INCLUDE REGEX "/(backends/support|gates|circuits)/|/(host_products|npy|sweep_file)\\.cpp$")
+    list(FILTER sources EXCLUDE REGEX "/(to|device)_operator\\.cpp$")
+    add_library(kronket-readers STATIC ${sources})
+    kronket_configure(kronket-readers)
+    kronket_unite_folders(kronket-readers)
+    get_target_property(libraries kronket LINK_LIBRARIES)
+    target_link_libraries(kronket-readers PRIVATE ${libraries})
+    target_include_directories(kronket-readers PUBLIC $<TARGET_PROPERTY:kronket,INTERFACE_INCLUDE_DIRECTORIES>)
+endif()
+
 # One libFuzzer program, fuzz-<name>. Other builds only compile it, so that it is linted and cannot go stale.
 function(kronket_add_fuzzer name)
     if(KRONKET_FUZZ)
@@ -24,7 +37,7 @@ function(kronket_add_fuzzer name)
         target_compile_options(fuzz-${name} PRIVATE -O0)
     endif()
     kronket_configure(fuzz-${name})
-    target_link_libraries(fuzz-${name} PRIVATE kronket-internals)
+    target_link_libraries(fuzz-${name} PRIVATE $<IF:$<BOOL:${KRONKET_FUZZ}>,kronket-readers,kronket-internals>)
 endfunction()
 
 foreach(area backends gates circuits sim cli install docs)

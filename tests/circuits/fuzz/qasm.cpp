@@ -57,6 +57,12 @@ void run(const Circuit& circuit, std::size_t outcomes) {
 
 } // namespace
 
+// The real one needs a device, and the fuzzers are linked with none. Only Gate::matrix() calls it, which no reader
+// does.
+Operator kronket::Circuit::to_operator(const Bindings& /*bindings*/) const {
+    std::abort();
+}
+
 extern "C" int LLVMFuzzerTestOneInput(const std::uint8_t* data, std::size_t size) {
     const qasm::Options options = {.strict = size % 7 == 0, .allow_includes = false, .limits = limits};
     std::string written;
