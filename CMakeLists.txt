@@ -9,6 +9,9 @@ option(KRONKET_INSTALL "Add the rules that install and package Kronket" ${PROJEC
 option(KRONKET_PYTHON "Build the Python module; needs a Python that has nanobind" OFF)
 option(KRONKET_FUZZ "Link the libFuzzer targets; needs Clang" OFF)
 option(KRONKET_WERROR "Treat compiler warnings as errors" OFF)
+include(CMakeDependentOption)
+cmake_dependent_option(KRONKET_QUICK_FIRST_BUILD "Compile in a few large units, which makes rebuilding slower" OFF
+    PROJECT_IS_TOP_LEVEL ON)
 
 if(PROJECT_IS_TOP_LEVEL AND NOT CMAKE_BUILD_TYPE AND NOT CMAKE_CONFIGURATION_TYPES)
     set(CMAKE_BUILD_TYPE Release CACHE STRING "Build type" FORCE)
@@ -40,7 +43,12 @@ add_subdirectory(backends)
 add_subdirectory(gates)
 add_subdirectory(circuits)
 add_subdirectory(sim)
-kronket_unite_folders(kronket)
+# Files that share a unit instantiate their templates once, but their private names must not clash.
+set(users_of_eigen sim/mps sim/analysis sim/files sim/reference gates/action.cpp backends/eigen backends/compute
+    backends/cpu/compute)
+list(JOIN users_of_eigen | users_of_eigen)
+kronket_unite_folders(kronket backends "circuits|gates" sim ${users_of_eigen}
+    "sim/statevector|sim/batch|sim/engine|sim/gradient|sim/sparse|sim/stabilizer")
 add_subdirectory(cli)
 if(KRONKET_PYTHON)
     add_subdirectory(python)
@@ -53,6 +61,7 @@ endif()
 if(KRONKET_TESTS)
     enable_testing()
     kronket_add_internals()
+    kronket_add_precompiled_header()
     add_subdirectory(bench)
     add_subdirectory(examples)
     add_subdirectory(tests)

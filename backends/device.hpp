@@ -85,6 +85,12 @@ public:
     [[nodiscard]] virtual const Storage& local_part() const { return *this; }
 };
 
+/// The most that a GPU can do in a second, in some precision.
+struct Speed {
+    double bytes = 0; ///< Read from its memory or written to it.
+    double multiply_adds = 0;
+};
+
 /// A CPU or GPU that holds states. It is thread-safe, and a Storage may outlive it.
 class Device {
 public:
@@ -95,6 +101,13 @@ public:
 
     /// The CPU's threads, or 0 for another device. They may all gather from one of its storages at once.
     [[nodiscard]] virtual int host_threads() const { return 0; }
+
+    /// Only from a GPU whose Provider::speed is no more than a guess.
+    [[nodiscard]] virtual std::optional<Speed> measured_speed(Precision /*precision*/) const { return {}; }
+
+    /// Builds every kernel that a state of up to `width` qubits may need, where that would wait for its first use.
+    /// @throws DeviceError if one does not build.
+    virtual void build_kernels(Precision /*precision*/, int /*width*/) const {}
 
     /// How to plan for a state of `width` qubits. It must not depend on the thread count, or rounding would.
     [[nodiscard]] virtual Shape shape(Precision precision, int width) const = 0;
@@ -121,18 +134,12 @@ public:
     virtual void while_current(const std::function<void()>& work) const { work(); }
 };
 
-/// The most that a GPU can do in a second, in some precision.
-struct Speed {
-    double bytes = 0; ///< Read from its memory or written to it.
-    double multiply_adds = 0;
-};
-
 /// A back end's entry points. A module exports `extern "C" const Provider* kronket_provider()`.
 struct Provider {
     /// @throws Error with the reason if there are none.
     std::vector<DeviceInfo> (*devices)();
     std::shared_ptr<Device> (*open)(const DeviceOptions& options);
-    Speed (*speed)(int index, Precision precision) = nullptr; ///< Only a back end with GPUs has this.
+    Speed (*speed)(int index, Precision precision) = nullptr; ///< Of a GPU, which it does not start.
 };
 
 /// A device's own shape with the sizes that `options` forces, each as near as the kernels allow.

@@ -15,7 +15,7 @@ namespace kronket::backends {
 /// @throws ResourceError if there is no such back end or device here.
 [[nodiscard]] std::shared_ptr<Device> open_device(Backend backend, const DeviceOptions& options);
 
-/// Of a device of cuda or opencl.
+/// Of a device of cuda or opencl, by its own figures. It is not started.
 /// @throws Error if the device cannot be used.
 [[nodiscard]] Speed speed_of(Backend backend, int index, Precision precision);
 

@@ -14,20 +14,56 @@ function(kronket_configure target)
         "$<$<COMPILE_LANG_AND_ID:CXX,GNU>:-fno-semantic-interposition>"
         # GCC takes the files of a unity build for headers.
         "$<$<AND:$<COMPILE_LANG_AND_ID:CXX,GNU>,$<BOOL:${CMAKE_UNITY_BUILD}>>:-Wno-subobject-linkage>"
+        # By default GCC collects its garbage so often that a large unit takes a tenth longer.
+        "$<$<AND:$<COMPILE_LANG_AND_ID:CXX,GNU>,$<BOOL:${KRONKET_QUICK_FIRST_BUILD}>>:--param=ggc-min-heapsize=1000000>"
         # A project that includes this one may set no build type, and would then get a simulator many times slower.
         "$<$<CONFIG:>:-O3;-DNDEBUG>")
 endfunction()
 
-# Under CMAKE_UNITY_BUILD, compiles each folder of the target as one file.
+# Under CMAKE_UNITY_BUILD, compiles each folder of the target as one file. Under KRONKET_QUICK_FIRST_BUILD, each further
+# argument is one file instead: a pattern of files and folders, with all below them. The last match counts.
 function(kronket_unite_folders target)
     set_target_properties(${target} PROPERTIES UNITY_BUILD_MODE GROUP)
+    if(KRONKET_QUICK_FIRST_BUILD)
+        # A large unit can take nearly 3 GB to compile.
+        cmake_host_system_information(RESULT mebibytes QUERY TOTAL_PHYSICAL_MEMORY)
+        math(EXPR jobs "1 + ${mebibytes} / 4096")
+        set_property(GLOBAL APPEND PROPERTY JOB_POOLS ${target}-units=${jobs})
+        set_target_properties(${target} PROPERTIES JOB_POOL_COMPILE ${target}-units)
+    endif()
     get_target_property(sources ${target} SOURCES)
     foreach(source IN LISTS sources)
-        cmake_path(GET source PARENT_PATH folder)
-        cmake_path(RELATIVE_PATH folder BASE_DIRECTORY ${PROJECT_SOURCE_DIR})
-        string(MAKE_C_IDENTIFIER ${folder} group)
+        cmake_path(RELATIVE_PATH source BASE_DIRECTORY ${PROJECT_SOURCE_DIR} OUTPUT_VARIABLE path)
+        cmake_path(GET path PARENT_PATH unit)
+        foreach(folders IN LISTS ARGN)
+            if(KRONKET_QUICK_FIRST_BUILD AND path MATCHES "^(${folders})(/|$)")
+                string(REGEX MATCH "^[^|]+" unit ${folders})
+            endif()
+        endforeach()
+        string(MAKE_C_IDENTIFIER ${unit} group)
         set_source_files_properties(${source} PROPERTIES UNITY_GROUP ${group})
     endforeach()
+endfunction()
+
+# The public headers, precompiled for kronket_skip_optimising.
+function(kronket_add_precompiled_header)
+    if(KRONKET_QUICK_FIRST_BUILD)
+        file(CONFIGURE OUTPUT precompiled.cpp CONTENT "")
+        add_library(kronket-precompiled OBJECT ${PROJECT_BINARY_DIR}/precompiled.cpp)
+        kronket_configure(kronket-precompiled)
+        target_compile_options(kronket-precompiled PRIVATE -O0)
+        target_include_directories(kronket-precompiled PRIVATE $<TARGET_PROPERTY:kronket,INTERFACE_INCLUDE_DIRECTORIES>)
+        target_precompile_headers(kronket-precompiled PRIVATE
+            <kronket/kronket.hpp> <algorithm> <fstream> <iostream> <numeric> <random> <set> <thread>)
+    endif()
+endfunction()
+
+# For a test or an example. The work happens in the library, so optimising the caller would only slow the build.
+function(kronket_skip_optimising target)
+    target_compile_options(${target} PRIVATE -O0)
+    if(TARGET kronket-precompiled)
+        target_precompile_headers(${target} REUSE_FROM kronket-precompiled)
+    endif()
 endfunction()
 
 # Makes this folder's include/kronket/*.hpp part of the public interface.

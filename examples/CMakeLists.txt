@@ -3,7 +3,7 @@ function(kronket_add_example name)
     add_executable(example-${name} ${name}.cpp)
     kronket_configure(example-${name})
     target_link_libraries(example-${name} PRIVATE kronket::kronket)
-    target_compile_options(example-${name} PRIVATE -O0) # The work happens in the library.
+    kronket_skip_optimising(example-${name})
     add_test(NAME example-${name} COMMAND example-${name})
 endfunction()
 

@@ -11,7 +11,7 @@ FROM_CONDA = [
     *("ocl-icd", "opencl-headers", "tsl_robin_map", "xxhash"),
 ]
 FROM_DEBIAN = ["libhwy1", "libpugixml1v5", "librandom123-dev"]
-FROM_PYPI = ["nanobind", "nvidia-cuda-cccl", "nvidia-cuda-runtime"]
+FROM_PYPI = ["nanobind", "nvidia-cuda-runtime"]
 
 
 def licences(work: Path) -> Iterator[tuple[str, list[Path]]]:
@@ -28,6 +28,11 @@ def licences(work: Path) -> Iterator[tuple[str, list[Path]]]:
     for name in FROM_PYPI:
         files = metadata.files(name) or []
         yield name, [Path(file.locate()) for file in files if file.name.upper().startswith("LICENSE")]
+    # The package of CCCL has only NVIDIA's terms. Those of CUB, the part in use, open each of its headers.
+    (header,) = (file for file in metadata.files("nvidia-cuda-cccl") or [] if file.name == "block_reduce.cuh")
+    notice = work / "cub.txt"
+    notice.write_text(header.read_text().partition("*/")[0].strip("/*\n"))
+    yield "CUB", [notice]
 
 
 def main() -> None:

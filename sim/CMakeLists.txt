@@ -35,9 +35,9 @@ target_sources(kronket PRIVATE
     statevector/split/split_device.cpp statevector/split/split_readers.cpp statevector/split/split_storage.cpp
     validation/distances.cpp validation/expected.cpp validation/validation.cpp)
 
-# Highway includes the kernels again for each instruction set. The last is slow to compile, and seldom changes.
-set_source_files_properties(analysis/kernels.cpp mps/kernels.cpp mps/truncation.cpp TARGET_DIRECTORY kronket
-    PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
+# Highway includes these files again for each instruction set.
+set_source_files_properties(analysis/kernels.cpp mps/kernels.cpp TARGET_DIRECTORY kronket PROPERTIES
+    SKIP_UNITY_BUILD_INCLUSION ON)
 
 if(KRONKET_HAS_MPI)
     kronket_add_module(mpi ranks/mpi_communicator.cpp)

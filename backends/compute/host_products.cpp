@@ -34,9 +34,13 @@ void large_dot(Dense<T> a, Dense<T> b, T* out) {
     const Eigen::Map<const Matrix> left(a.data, a.rows, a.columns);
     const Eigen::Map<const Matrix> right(b.data, b.rows, b.columns);
     Eigen::Map<Matrix> product(out, a.rows, b.columns);
+    const auto fill_block = [&](Index row, Index column, Index height, Index width) {
+        product.block(row, column, height, width).noalias() =
+            left.middleRows(row, height) * right.middleCols(column, width);
+    };
     constexpr Index products_worth_threads = 1 << 18;
     if (a.rows * a.columns * b.columns < products_worth_threads) {
-        product.noalias() = left * right;
+        fill_block(0, 0, a.rows, b.columns);
         return;
     }
     const Index side = std::clamp<Index>(std::bit_floor(std::max(a.rows, b.columns) / 4), 32, 256);
@@ -45,10 +49,7 @@ void large_dot(Dense<T> a, Dense<T> b, T* out) {
     backends::parallel_for(backends::thread_count(0), blocks, 1, [&](Index block, Index /*end*/) {
         const Index row = block / across * side;
         const Index column = block % across * side;
-        const Index height = std::min<Index>(side, a.rows - row);
-        const Index width = std::min<Index>(side, b.columns - column);
-        product.block(row, column, height, width).noalias() =
-            left.middleRows(row, height) * right.middleCols(column, width);
+        fill_block(row, column, std::min<Index>(side, a.rows - row), std::min<Index>(side, b.columns - column));
     });
 }
 
@@ -109,5 +110,6 @@ KRONKET_INSTANTIATE(float)
 KRONKET_INSTANTIATE(double)
 KRONKET_INSTANTIATE(std::complex<float>)
 KRONKET_INSTANTIATE(std::complex<double>)
+#undef KRONKET_INSTANTIATE
 
 } // namespace kronket::compute::host

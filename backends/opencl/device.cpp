@@ -19,6 +19,16 @@ public:
                         std::bit_floor(runtime_.limits().largest_buffer_bytes) << max_segment_qubits);
     }
 
+    [[nodiscard]] std::optional<Speed> measured_speed(Precision precision) const override {
+        return measure_speed(options_.index, precision);
+    }
+
+    void build_kernels(Precision precision, int width) const override {
+        // A state starts in one buffer, and may grow into several.
+        build_every_pass(runtime_, programs(precision, 0).options);
+        build_every_pass(runtime_, programs(precision, width).options);
+    }
+
     [[nodiscard]] Shape shape(Precision precision, int width) const override {
         const int thread_qubits = programs(precision, width).thread_qubits;
         return gpu::shape_for(precision, width, register_qubits(precision), thread_qubits,
@@ -103,7 +113,7 @@ std::shared_ptr<Device> open_opencl(const DeviceOptions& options) {
 } // namespace
 
 extern "C" const Provider* kronket_provider() {
-    static constexpr Provider provider{list_devices, open_opencl, measure_speed};
+    static constexpr Provider provider{list_devices, open_opencl, guess_speed};
     return &provider;
 }
 

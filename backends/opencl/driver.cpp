@@ -8,10 +8,12 @@
 #include <embedded/pass_kernel.cl.hpp>
 #include <embedded/primitive_kernels.cl.hpp>
 
+#include <kronket/error.hpp>
 #include <kronket/stopwatch.hpp>
 
 #include <algorithm>
 #include <fmt/format.h>
+#include <future>
 #include <utility>
 
 namespace kronket::backends::opencl {
@@ -31,10 +33,19 @@ std::size_t group_limit(const Runtime& runtime, const cl::Program& program, std:
     return std::bit_floor(limit);
 }
 
+std::string failure_with(const std::string& options) {
+    return "a pass kernel did not build with " + options;
+}
+
 cl::Program pass_program(Runtime& runtime, const std::string& options, int kind) {
     using namespace embedded;
-    return runtime.program({dialect_cl, arguments_cl, common_cl, pass_kernel_cl, pass_entry_cl},
-                           fmt::format("{} -DPASS_KIND={}", options, kind));
+    try {
+        return runtime.program({dialect_cl, arguments_cl, common_cl, pass_kernel_cl, pass_entry_cl},
+                               fmt::format("{} -DPASS_KIND={}", options, kind));
+    } catch (const DeviceError&) {
+        runtime.leave_mark(failure_with(options));
+        throw;
+    }
 }
 
 class OpenClDriver final : public gpu::Driver {
@@ -146,6 +157,16 @@ private:
 
 } // namespace
 
+void build_every_pass(Runtime& runtime, const std::string& options) {
+    std::vector<std::future<cl::Program>> builds;
+    for (int kind = 0; kind <= gpu::Arguments<float>::PRODUCT_KERNEL; ++kind) {
+        builds.push_back(std::async([&, kind] { return pass_program(runtime, options, kind); }));
+    }
+    for (auto& build : builds) {
+        build.get();
+    }
+}
+
 StatePrograms build_programs(Runtime& runtime, Precision precision, int register_qubits, bool segmented) {
     using namespace embedded;
     const std::string options = fmt::format("-DKRONKET_DOUBLE={:d} -DREGISTER_QUBITS={} -DSEGMENTED={:d}",
@@ -153,6 +174,10 @@ StatePrograms build_programs(Runtime& runtime, Precision precision, int register
     StatePrograms programs{
         options,
         runtime.program({dialect_cl, arguments_cl, common_cl, primitive_kernels_cl, batch_kernels_cl}, options)};
+    // A fault that is known then shows at the start, even in the small trial of `kronket devices`.
+    if (runtime.has_mark(failure_with(options))) {
+        build_every_pass(runtime, options);
+    }
     const cl::Program plain = pass_program(runtime, options, gpu::Arguments<float>::PLAIN_KERNEL);
     programs.thread_qubits = lowest_bit(group_limit(runtime, plain, std::array{"pass"}));
     programs.primitive_threads = static_cast<int>(group_limit(runtime, programs.primitives, primitive_names));

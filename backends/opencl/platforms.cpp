@@ -75,6 +75,10 @@ std::vector<DeviceInfo> list_devices() {
     return devices;
 }
 
+const cl::Device& listed_device(int index) {
+    return entries().at(index).device;
+}
+
 Runtime& Runtime::of(int index) {
     require_device_index(Backend::opencl, index, entries().size());
     static std::mutex mutex;

@@ -96,11 +96,14 @@ cl::Program Runtime::program(std::initializer_list<std::string_view> sources, co
     const auto all_options = "-cl-std=CL1.2 " + options;
     const auto key = fmt::format("{}{}\n{}", identity_, all_options, source);
 
-    const std::scoped_lock lock(programs_mutex_);
-    if (const auto known = programs_.find(key); known != programs_.end()) {
-        return known->second;
+    std::unique_lock finding(programs_mutex_);
+    auto& [mutex, program] = programs_[key];
+    finding.unlock();
+
+    const std::scoped_lock building(mutex);
+    if (!program) {
+        program = load(key, all_options);
     }
-    auto program = load(key, all_options);
     if (!program) {
         program = compile(source, all_options);
         std::vector<ProgramCache::Binary> binaries;
@@ -108,7 +111,15 @@ cl::Program Runtime::program(std::initializer_list<std::string_view> sources, co
             cache_.store(key, binaries.front());
         }
     }
-    return programs_[key] = *program;
+    return *program;
+}
+
+void Runtime::leave_mark(std::string_view name) const {
+    cache_.store(identity_ + std::string(name), {1});
+}
+
+bool Runtime::has_mark(std::string_view name) const {
+    return cache_.load(identity_ + std::string(name)).has_value();
 }
 
 std::optional<cl::Program> Runtime::load(const std::string& key, const std::string& options) const {

@@ -12,6 +12,7 @@
 #include <map>
 #include <memory>
 #include <mutex>
+#include <optional>
 #include <string>
 
 namespace kronket::backends::opencl {
@@ -19,6 +20,9 @@ namespace kronket::backends::opencl {
 /// The devices of every platform, GPUs first. With KRONKET_OPENCL_HIDE_FP64 set, none has double precision.
 /// @throws ResourceError with the reason, if there are none.
 [[nodiscard]] std::vector<DeviceInfo> list_devices();
+
+/// One of list_devices(), which this does not start.
+[[nodiscard]] const cl::Device& listed_device(int index);
 
 struct Limits {
     std::uint64_t largest_buffer_bytes = 0;
@@ -55,6 +59,10 @@ public:
     /// @throws DeviceError with the compiler's log.
     [[nodiscard]] cl::Program program(std::initializer_list<std::string_view> sources, const std::string& options = {});
 
+    /// A mark stays in the cache on disk, for later processes on this device and driver.
+    void leave_mark(std::string_view name) const;
+    [[nodiscard]] bool has_mark(std::string_view name) const;
+
     /// A new kernel object. It holds its arguments, so one thread at a time may launch it.
     [[nodiscard]] static cl::Kernel kernel(const cl::Program& program, const char* name);
 
@@ -77,6 +85,12 @@ public:
     void finish() const;
 
 private:
+    /// A program, which one thread builds while others that need it wait.
+    struct Build {
+        std::mutex mutex;
+        std::optional<cl::Program> program;
+    };
+
     [[nodiscard]] std::optional<cl::Program> load(const std::string& key, const std::string& options) const;
     [[nodiscard]] cl::Program compile(const std::string& source, const std::string& options) const;
 
@@ -90,7 +104,7 @@ private:
     cl::CommandQueue queue_;
     std::atomic<std::uint64_t> allocated_bytes_ = 0;
     std::mutex programs_mutex_;
-    std::map<std::string, cl::Program> programs_;
+    std::map<std::string, Build> programs_;
 };
 
 } // namespace kronket::backends::opencl

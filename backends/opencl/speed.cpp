@@ -24,6 +24,17 @@ double seconds_for(const Runtime& runtime, const std::function<void()>& enqueue)
 
 } // namespace
 
+Speed guess_speed(int index, Precision /*precision*/) {
+    constexpr cl_uint intel = 0x8086;
+    constexpr double megahertz = 1e6;
+    const cl::Device& device = listed_device(index);
+    // Intel counts each vector unit as a compute unit, where other makers count a group of them.
+    const double lanes = query<CL_DEVICE_VENDOR_ID>(device) == intel ? 16 : 128;
+    // Some drivers report no true clock rate.
+    const double clock = std::max<cl_uint>(query<CL_DEVICE_MAX_CLOCK_FREQUENCY>(device), 1000) * megahertz;
+    return {.multiply_adds = query<CL_DEVICE_MAX_COMPUTE_UNITS>(device) * lanes * clock};
+}
+
 Speed measure_speed(int index, Precision precision) {
     constexpr std::uint64_t past_any_cache = 128 << 20;
     constexpr std::size_t items = 1 << 19;

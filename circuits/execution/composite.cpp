@@ -10,7 +10,7 @@
 namespace kronket::circuits {
 namespace {
 
-bool is_same(const Definition& a, const Definition& b);
+bool is_same_gate(const Definition& a, const Definition& b);
 
 bool is_same_call(const Block& a, const Instruction& x, const Block& b, const Instruction& y) {
     const auto value = [](const Block& block, Operand operand) {
@@ -20,11 +20,11 @@ bool is_same_call(const Block& a, const Instruction& x, const Block& b, const In
     const Callee& second = b.callees[y.a];
     return first.form == second.form && std::ranges::equal(a.qubits_of(x), b.qubits_of(y)) &&
            std::ranges::equal(a.values_of(x), b.values_of(y),
-                              [&](Operand p, Operand q) { return circuits::is_same(value(a, p), value(b, q)); }) &&
-           (first.definition == second.definition || is_same(*first.definition, *second.definition));
+                              [&](Operand p, Operand q) { return is_same(value(a, p), value(b, q)); }) &&
+           (first.definition == second.definition || is_same_gate(*first.definition, *second.definition));
 }
 
-bool is_same(const Definition& a, const Definition& b) {
+bool is_same_gate(const Definition& a, const Definition& b) {
     return a.stands_for == b.stands_for &&
            std::ranges::equal(a.body.code, b.body.code, [&](const Instruction& x, const Instruction& y) {
                return is_same_call(a.body, x, b.body, y);
@@ -45,7 +45,7 @@ public:
     }
 
     [[nodiscard]] bool equals(const Composite& other) const override {
-        return definition_ == definition_of(other) || is_same(*definition_, *definition_of(other));
+        return definition_ == definition_of(other) || is_same_gate(*definition_, *definition_of(other));
     }
 
 private:

@@ -34,10 +34,14 @@ std::vector<DeviceName> devices_for(DevicePool& pool, const Choice& choice, int 
     return devices;
 }
 
-std::shared_ptr<backends::Device> open(DevicePool& pool, const Choice& choice, DeviceName name) {
+backends::DeviceOptions options_for(const Choice& choice, DeviceName name) {
     backends::DeviceOptions options = choice.neighbourhood.device;
     options.index = name.index;
-    return pool.open(name.backend, options);
+    return options;
+}
+
+std::shared_ptr<backends::Device> open(DevicePool& pool, const Choice& choice, DeviceName name) {
+    return pool.open(name.backend, options_for(choice, name));
 }
 
 std::shared_ptr<SplitDevice> open_split(DevicePool& pool, const Choice& choice, DeviceName name) {
@@ -227,6 +231,11 @@ PlacedEngine start(DevicePool& pool, const Choice& choice) {
     std::exception_ptr refusal;
     for (const int width : choice.work.widths) {
         for (const DeviceName name : choice.devices) {
+            // Only `auto` lists GPUs before another device. Ranks have already agreed that theirs work.
+            const bool is_optional = name.backend != choice.devices.back().backend && pool.options().ranks.size() == 1;
+            if (is_optional && !pool.works(name.backend, options_for(choice, name), width)) {
+                continue;
+            }
             try {
                 return together(choice.state_ranks, [&] { return start_on(pool, choice, name, width); });
             } catch (const ResourceError&) {
@@ -255,7 +264,8 @@ std::optional<BatchPlace> place_batch(DevicePool& pool, const Choice& choice, in
         try {
             const auto gpu = open(pool, choice, name);
             const auto shape = gpu->batch_shape(asked.precision);
-            return shape && gpu->available_memory() >= shape->streams * shape->piece_bytes;
+            return shape && gpu->available_memory() >= shape->streams * shape->piece_bytes &&
+                   pool.works(name.backend, options_for(choice, name), width);
         } catch (const ResourceError&) {
             return false;
         } catch (const DeviceError&) {

@@ -62,12 +62,25 @@ std::optional<backends::Speed> DevicePool::speed_of(Backend backend, int index) 
     return speed;
 }
 
+std::optional<backends::Speed> DevicePool::timed_speed_of(Backend backend, const backends::DeviceOptions& options) {
+    const bool starts = examine(backend, options.index, [&](Record& record) {
+        if (!record.is_timed) {
+            if (const auto measured = open(backend, options)->measured_speed(options_.precision)) {
+                record.speed = measured;
+            }
+            record.is_timed = true;
+        }
+    });
+    return starts ? speed_of(backend, options.index) : std::nullopt;
+}
+
 bool DevicePool::works(Backend backend, const backends::DeviceOptions& options, int width) {
     return examine(backend, options.index, [&](Record& record) {
-        if (!record.works) {
+        if (width > record.widest_tried) {
             const auto device = open(backend, options);
             device->allocate(options_.precision, device->shape(options_.precision, width).min_width, {})->finish();
-            record.works = true;
+            device->build_kernels(options_.precision, width);
+            record.widest_tried = width;
         }
     });
 }

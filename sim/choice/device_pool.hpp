@@ -34,17 +34,22 @@ public:
     /// @throws ResourceError if the device is missing.
     [[nodiscard]] std::shared_ptr<backends::Device> open(Backend backend, const backends::DeviceOptions& options);
 
-    /// Of a GPU, in the simulator's precision; nothing if it cannot be used.
+    /// Of a GPU, in the simulator's precision; nothing if it cannot be used. This does not start it.
     [[nodiscard]] std::optional<backends::Speed> speed_of(Backend backend, int index);
 
-    /// Whether a GPU starts, and has the kernels for a state of this width.
+    /// The same, once the GPU has been started and, if its own figures are not enough, timed.
+    [[nodiscard]] std::optional<backends::Speed> timed_speed_of(Backend backend,
+                                                                const backends::DeviceOptions& options);
+
+    /// Whether a GPU starts, and has every kernel for a state of this width.
     [[nodiscard]] bool works(Backend backend, const backends::DeviceOptions& options, int width);
 
 private:
     /// What is known of one GPU.
     struct Record {
         std::optional<backends::Speed> speed;
-        bool works = false;
+        bool is_timed = false;
+        int widest_tried = -1;
         bool broken = false;
     };
 

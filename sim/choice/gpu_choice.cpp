@@ -19,7 +19,7 @@ double seconds_on_gpu(const backends::Speed& speed, int width, double gates, Pre
     constexpr double multiply_adds_per_gate = 3; // For each amplitude, once gates are fused.
     const double moved = 2 * backends::state_bytes(width, precision) * (least_trips + gates / gates_per_trip);
     const double computed = std::ldexp(multiply_adds_per_gate * gates, width);
-    // A GPU that shares the host's memory may give no figure for it.
+    // A GPU may give no figure for its memory.
     return seconds_to_start + std::max(speed.bytes > 0 ? moved / speed.bytes : 0, computed / speed.multiply_adds);
 }
 
@@ -47,6 +47,10 @@ std::vector<DeviceName> gpus_for(DevicePool& pool, const Neighbourhood& neighbou
     if (!on_all_ranks(ranks, width >= least_width && width <= widest_on_one_device && on_cpu > seconds_to_start)) {
         return {};
     }
+    const auto proves_quicker = [&](Backend backend, const backends::DeviceOptions& options) {
+        const auto speed = pool.timed_speed_of(backend, options);
+        return speed && seconds_on_gpu(*speed, width, gates, precision) < on_cpu && pool.works(backend, options, width);
+    };
     for (const Backend backend : {Backend::cuda, Backend::opencl}) {
         auto gpus = suitable_gpus(backends::describe_backend(backend), width, precision);
         if (ranks.size() > 1) {
@@ -65,7 +69,7 @@ std::vector<DeviceName> gpus_for(DevicePool& pool, const Neighbourhood& neighbou
             backends::DeviceOptions options = neighbourhood.device;
             options.index = gpu->second.index;
             // The rest are started only if they are needed, since that takes some of their memory.
-            if (!quicker.empty() || pool.works(backend, options, width)) {
+            if (!quicker.empty() || proves_quicker(backend, options)) {
                 quicker.push_back(gpu->second);
             }
         }

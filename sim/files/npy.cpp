@@ -25,7 +25,7 @@ double decode(const char* bytes) {
     return static_cast<double>(number);
 }
 
-struct Type {
+struct Dtype {
     std::string_view name;
     std::size_t parts;
     std::size_t part_bytes;
@@ -33,7 +33,7 @@ struct Type {
 };
 
 template <typename Number>
-constexpr Type type(std::string_view name, std::size_t parts = 1) {
+constexpr Dtype type(std::string_view name, std::size_t parts = 1) {
     return {name, parts, sizeof(Number), decode<Number>};
 }
 
@@ -126,7 +126,7 @@ std::string_view NpyReader::field(std::string_view header, std::string_view key)
 void NpyReader::parse_type(std::string_view text) {
     text = skip(text, "'\"");
     text = text.substr(0, text.find_first_of("'\""));
-    const auto found = std::ranges::find(types, skip(text, "<>|="), &Type::name);
+    const auto found = std::ranges::find(types, skip(text, "<>|="), &Dtype::name);
     if (found == types.end()) {
         fail(fmt::format("its type is '{:.20}'; save it as complex128, complex64, float64 or float32", text));
     }

@@ -1,5 +1,6 @@
 add_library(kronket-test-shell STATIC shell.cpp)
 kronket_configure(kronket-test-shell)
+kronket_skip_optimising(kronket-test-shell)
 target_link_libraries(kronket-test-shell PUBLIC kronket-test-support nlohmann_json::nlohmann_json)
 add_dependencies(kronket-test-shell kronket-cli)
 

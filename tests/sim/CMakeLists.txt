@@ -1,5 +1,6 @@
 add_library(kronket-sim-support STATIC support.cpp engine/actions.cpp)
 kronket_configure(kronket-sim-support)
+kronket_skip_optimising(kronket-sim-support)
 target_link_libraries(kronket-sim-support PUBLIC kronket-test-support)
 
 kronket_add_tests(statevector statevector/planner_test.cpp statevector/preparation_test.cpp

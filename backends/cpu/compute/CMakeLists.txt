@@ -3,5 +3,7 @@ target_sources(kronket PRIVATE driver.cpp kernels.cpp routines.cpp)
 set_source_files_properties(kernels.cpp TARGET_DIRECTORY kronket PROPERTIES
     COMPILE_OPTIONS "-fno-math-errno;-fno-trapping-math;-fopenmp-simd")
 # Eigen loads a complex float as a double. SSE allows that at any address, but the sanitizer's check does not.
-set_source_files_properties(routines.cpp ../../compute/host_products.cpp TARGET_DIRECTORY kronket PROPERTIES
-    COMPILE_OPTIONS -fno-sanitize=alignment)
+if(CMAKE_BUILD_TYPE STREQUAL Sanitize)
+    set_source_files_properties(routines.cpp ../../compute/host_products.cpp TARGET_DIRECTORY kronket PROPERTIES
+        COMPILE_OPTIONS -fno-sanitize=alignment)
+endif()

@@ -26,6 +26,14 @@ if(KRONKET_HAS_CUDA)
 
     kronket_add_fault_tests(cuda stub-cuda-module)
     target_link_libraries(test-cuda-faults PRIVATE stub-cuda-module)
+
+    if(has_open_mpi)
+        kronket_add_stub(stub-mpi stub-mpi mpi_stub.cpp)
+        target_link_libraries(stub-mpi PRIVATE stub-cuda-driver MPI::MPI_CXX)
+        target_compile_definitions(test-cuda-faults PRIVATE
+            KRONKET_MPI_STUB="$<TARGET_FILE:stub-mpi>" KRONKET_MPI_MODULE="$<TARGET_FILE:kronket-mpi>")
+        add_dependencies(test-cuda-faults stub-mpi kronket-mpi)
+    endif()
 endif()
 
 if(KRONKET_HAS_OPENCL)

@@ -8,6 +8,7 @@
 #include <cstring>
 #include <iostream>
 #include <map>
+#include <mutex>
 #include <sstream>
 
 namespace {
@@ -57,6 +58,17 @@ cudaError_t in_context(cudaError_t Card::* status = &Card::on_starting) {
     return started != cudaSuccess ? started : context->*status;
 }
 
+std::mutex allocations_mutex;
+std::map<const void*, cudaMemoryType> allocations;
+
+cudaError_t allocate(void** memory, std::size_t bytes, cudaMemoryType type) {
+    const cudaError_t status = in_context(&Card::on_allocating);
+    *memory = status == cudaSuccess ? std::calloc(bytes, 1) : nullptr;
+    const std::scoped_lock lock(allocations_mutex);
+    allocations[*memory] = type;
+    return status;
+}
+
 kronket::backends::cuda::Kernels null_kernels() {
     return {4, 8, std::vector<const void*>(32), std::vector<const void*>(32)};
 }
@@ -88,7 +100,7 @@ cudaError_t cudaSetDevice(int index) {
     Card& card = cards().at(index);
     if (card.on_starting == cudaSuccess) {
         if (!card.has_context) {
-            std::cerr << "context on " << index << '\n';
+            std::cerr << "context on " + std::to_string(index) + '\n';
         }
         card.has_context = true;
         context = &card;
@@ -140,18 +152,25 @@ cudaError_t cudaMemGetInfo(std::size_t* free, std::size_t* total) {
 }
 
 cudaError_t cudaMalloc(void** memory, std::size_t bytes) {
-    const cudaError_t status = in_context(&Card::on_allocating);
-    *memory = status == cudaSuccess ? std::calloc(bytes, 1) : nullptr;
-    return status;
+    return allocate(memory, bytes, cudaMemoryTypeDevice);
 }
 
 cudaError_t cudaFree(void* memory) {
+    const std::scoped_lock lock(allocations_mutex);
+    allocations.erase(memory);
     std::free(memory);
     return in_context();
 }
 
 cudaError_t cudaMallocHost(void** memory, std::size_t bytes) {
-    return cudaMalloc(memory, bytes);
+    return allocate(memory, bytes, cudaMemoryTypeHost);
+}
+
+cudaError_t cudaPointerGetAttributes(cudaPointerAttributes* attributes, const void* pointer) {
+    const std::scoped_lock lock(allocations_mutex);
+    const auto found = allocations.find(pointer);
+    attributes->type = found != allocations.end() ? found->second : cudaMemoryTypeUnregistered;
+    return cudaSuccess;
 }
 
 cudaError_t cudaFreeHost(void* memory) {

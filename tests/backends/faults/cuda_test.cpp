@@ -81,6 +81,27 @@ TEST_CASE_FIXTURE(CudaMachine, "a run starts only the card that it uses") {
     CHECK(run(on("slow-memory good good", run_long)).errors == "context on 1\n");
 }
 
+#ifdef KRONKET_MPI_STUB
+TEST_CASE_FIXTURE(CudaMachine, "each rank starts its own card, and gives Open MPI device memory only when told to") {
+    std::filesystem::create_symlink(KRONKET_MPI_MODULE, path("libkronket-mpi.so"));
+    write("c.qasm", R"(include "stdgates.inc"; qubit[12] q;
+        for int layer in [1:20] { rx(0.3) q; for int i in [1:11] { cz q[i - 1], q[i]; } })");
+    const auto events = [&](std::string_view variables) {
+        const std::string job =
+            fmt::format("timeout 120 {} 2 env LD_PRELOAD={} {} kronket run c.qasm --distributed --split state "
+                        "--backend cuda --shots 0 --amplitudes 0 2>&1 >result | sort -u",
+                        std::filesystem::absolute("tests/sim/ranks/launch").string(), KRONKET_MPI_STUB, variables);
+        return text(on("good good", job));
+    };
+    const auto expected = [](std::string_view memory) {
+        return fmt::format("context on 0\ncontext on 1\n{0} memory sent under card 0\n{0} memory sent under card 1\n",
+                           memory);
+    };
+    CHECK(events("") == expected("host"));
+    CHECK(events("KRONKET_CUDA_AWARE_MPI=1") == expected("device"));
+}
+#endif
+
 TEST_CASE("a card's figures give its speed") {
     const backends::Speed single = kronket_provider()->speed(0, Precision::single);
     CHECK(single.bytes == doctest::Approx(3.35e12).epsilon(0.01));
@@ -88,7 +109,7 @@ TEST_CASE("a card's figures give its speed") {
     CHECK(kronket_provider()->speed(0, Precision::double_).multiply_adds == single.multiply_adds / 2);
 }
 
-TEST_CASE("a card is current while its parcels travel, and the caller's own is afterwards") {
+TEST_CASE("a card is current only while Kronket needs it, and then the caller's own is again") {
     const auto current = [] {
         int index = -1;
         cudaGetDevice(&index);

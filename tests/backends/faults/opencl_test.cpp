@@ -1,21 +1,69 @@
-// An OpenCL GPU whose compiler fails.
+// OpenCL GPUs that are many or slow, or whose compiler fails, on a stub over PoCL.
 #include "tests/backends/faults/machine.hpp"
 #include "tests/support/targets.hpp"
+
+#include <algorithm>
+#include <fmt/ranges.h>
 
 namespace kronket::test {
 namespace {
 
-TEST_CASE("after a failed OpenCL build, auto takes the CPU, and devices says why") {
+class OpenClMachine : public StubMachine {
+public:
+    OpenClMachine() : StubMachine(KRONKET_MODULE) {}
+
+    [[nodiscard]] static std::string on(std::string_view gpus, std::string_view command) {
+        const std::vector<std::string_view> drivers(std::ranges::count(gpus, ' ') + 1, "basic");
+        return with(fmt::format("LD_PRELOAD={} STUB_GPUS='{}' POCL_DEVICES='{}' OCL_ICD_VENDORS=pocl.icd "
+                                "KRONKET_CACHE_DIR=cache",
+                                KRONKET_STUB, gpus, fmt::join(drivers, " ")),
+                    command);
+    }
+
+    /// The GPU that `auto` takes, or "cpu", after the contexts that it created. The expectation has a kernel of its
+    /// own.
+    [[nodiscard]] std::string choice(std::string_view gpus) const {
+        const Outcome outcome = run(on(gpus, fmt::format("{} --expect 'X0 + Y0 Z1' --json", run_long)));
+        REQUIRE_MESSAGE(outcome.status == 0, outcome.errors);
+        const Json result = Json::parse(outcome.output);
+        return outcome.errors + result[result["backend"] == "cpu" ? "backend" : "device"].get<std::string>();
+    }
+};
+
+TEST_CASE_FIXTURE(OpenClMachine, "after a failed build, auto goes on to the next GPU, and then to the CPU") {
     if (!available(Backend::opencl)) {
         return;
     }
-    const StubMachine machine(KRONKET_MODULE);
-    const auto broken = [](std::string_view command) { return StubMachine::with("LD_PRELOAD=" KRONKET_STUB, command); };
-    CHECK(machine.json(broken(StubMachine::run_long))["backend"] == "cpu");
-    machine.check_failure(broken("kronket run examples/bell.qasm --backend opencl"), 4, "could not build a program");
-    const Json opencl = machine.json(broken("kronket devices"))["backends"][2];
-    CHECK(opencl["available"] == false);
-    CHECK(has(opencl["reason"].get<std::string>(), "could not build a program"));
+    for (const std::string gpu : {"builds-nothing", "lacks-a-kernel"}) {
+        CHECK(choice(gpu + " small") == "context on 0\ncontext on 1\nsmall");
+        CHECK(choice(gpu) == "context on 0\ncpu");
+
+        const Outcome devices = run(on(gpu + " small", "kronket devices --json"));
+        const Json opencl = Json::parse(devices.output)["backends"][2];
+        CHECK(has(opencl["reason"].get<std::string>(), fmt::format("device 0 ({}): OpenCL could not build", gpu)));
+        REQUIRE(opencl["devices"].size() == 1);
+        CHECK(opencl["devices"][0]["index"] == 1);
+    }
+}
+
+TEST_CASE_FIXTURE(OpenClMachine, "a named GPU builds a kernel at its first use, and a failure is then an error") {
+    if (!available(Backend::opencl)) {
+        return;
+    }
+    const std::string named = on("lacks-a-kernel", fmt::format("{} --backend opencl", run_long));
+    CHECK(run(named).status == 0);
+    const Outcome outcome = run(named + " --expect 'X0 + Y0 Z1'");
+    CHECK(outcome.status == 4);
+    CHECK(has(outcome.errors, "could not build a program"));
+}
+
+TEST_CASE_FIXTURE(OpenClMachine, "auto starts the most promising GPU, and another only if that proves slow") {
+    if (!available(Backend::opencl)) {
+        return;
+    }
+    CHECK(choice("small good small") == "context on 1\ngood");
+    CHECK(choice("small good slow") == "context on 2\ncontext on 1\ngood");
+    CHECK(choice("slow") == "context on 0\ncpu");
 }
 
 } // namespace

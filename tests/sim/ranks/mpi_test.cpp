@@ -30,11 +30,18 @@ void check_one_message(const Outcome& outcome, int status, const std::string& wo
     CHECK(outcome.errors.find("error: ") == outcome.errors.rfind("error: "));
 }
 
+/// The ranks exchange qubits of c.qasm, and reach the reference's state.
+void check_split(const Shell& shell, int ranks, const std::string& options, double tolerance) {
+    const std::string rest = " c.qasm --distributed --split state " + options;
+    CHECK(shell.json(on(ranks, "kronket run" + rest)).at("exchanges").get<int>() > 0);
+    CHECK(shell.json(on(ranks, "kronket validate" + rest)).at("distance").get<double>() < tolerance);
+}
+
 TEST_CASE("a split state agrees with Eigen on 2, 4 and 8 ranks") {
     const Shell shell;
     shell.write("c.qasm", layers(17, 4));
     for (const int ranks : {2, 4, 8}) {
-        CHECK(shell.json(on(ranks, "kronket validate c.qasm --distributed"))["distance"] < 1e-12);
+        check_split(shell, ranks, "", 1e-12);
     }
 }
 
@@ -43,9 +50,9 @@ TEST_CASE("two ranks that share a GPU agree with Eigen") {
     shell.write("c.qasm", layers(17, 4));
     for (const Target& target : plain_targets()) {
         if (target.backend != Backend::cpu) {
-            const auto command = fmt::format("kronket validate c.qasm --distributed --backend {} --precision {}",
-                                             to_string(target.backend), to_string(target.precision));
-            CHECK(shell.json(on(2, command))["distance"] < target.tolerance);
+            const auto options =
+                fmt::format("--backend {} --precision {}", to_string(target.backend), to_string(target.precision));
+            check_split(shell, 2, options, target.tolerance);
         }
     }
 }
@@ -69,6 +76,7 @@ TEST_CASE("a sweep's rows are shared out") {
     const std::string sweep = "kronket run examples/ansatz.qasm --sweep examples/angles.csv --seed 1";
     const std::string counts = " | grep -v seed";
     CHECK(shell.text(on(2, sweep + " --distributed") + counts) == shell.text(sweep + counts));
+    CHECK(has(shell.text(on(2, sweep + " --distributed --json")), R"("split":"shots")"));
 }
 
 TEST_CASE("a failure ends all ranks with one message") {
@@ -119,7 +127,9 @@ TEST_CASE("a launcher that starts each process as a job of its own is refused") 
 
 TEST_CASE("only --distributed loads MPI, and needs it") {
     const Shell shell;
-    CHECK(!has(shell.run("LD_DEBUG=files kronket run examples/bell.qasm").errors, "libmpi"));
+    const std::string traced = "env LD_DEBUG=files kronket run examples/bell.qasm";
+    CHECK(!has(shell.run(traced).errors, "libmpi"));
+    CHECK(has(shell.run(on(1, traced + " --distributed")).errors, "libmpi"));
     const std::string without = "cp -L \"$(dirname $(which kronket))\"/../lib/libkronket.so* . && "
                                 "LD_LIBRARY_PATH=.:$LD_LIBRARY_PATH kronket run examples/bell.qasm";
     CHECK(shell.run(without).status == 0);

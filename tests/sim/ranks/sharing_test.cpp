@@ -66,6 +66,7 @@ TEST_CASE("shared rows are those of one process") {
             const auto results = split_simulator(plain_cpu(), ranks, Split::automatic).sweep(circuit, rows, options);
             REQUIRE(results.size() == rows.size());
             for (std::size_t row = 0; row < rows.size(); ++row) {
+                CHECK(results[row].split == Split::shots);
                 CHECK(results[row].counts == expected[row].counts);
                 CHECK(results[row].expectations == expected[row].expectations);
                 CHECK(results[row].gradients == expected[row].gradients);
