@@ -1,4 +1,4 @@
-"""Higher derivatives, and those of complex results, against backpropagation on PennyLane's own devices."""
+"""The derivatives that PennyLane's gradient transforms lack or get wrong, against backpropagation on PennyLane's own devices."""
 
 import jax
 import numpy as np
@@ -172,3 +172,83 @@ def test_special_unitary_has_only_a_first_derivative_in_pytorch():
     np.testing.assert_allclose(derivative(Torch(), node_of(circuit), 1, point), [-2 * np.sin(0.4), 0, 0], atol=1e-10)
     with pytest.raises(qml.exceptions.DeviceError, match="only a first derivative"):
         derivative(Torch(), node_of(circuit), 2, point)
+
+
+def postselected(x):
+    entangle(x)
+    qml.RY(x[0], 0)  # It has no path to the observable.
+    qml.measure(0, postselect=1)
+    return qml.expval(qml.Z(1))
+
+
+def noisy_variance(x):
+    entangle(x)
+    qml.BitFlip(0.2, 1)
+    return qml.var(qml.Z(1) + qml.X(0))
+
+
+def noisy_purity(x):
+    entangle(x)
+    qml.BitFlip(0.2, 1)
+    return qml.purity(0)
+
+
+def damped(x):
+    entangle(x)
+    qml.AmplitudeDamping(x[0], 0)
+    return qml.expval(qml.Z(0))
+
+
+REFERENCES = {postselected: "default.qubit", noisy_variance: "default.mixed", noisy_purity: "default.mixed"}
+
+
+@pytest.mark.parametrize("circuit", [postselected, noisy_variance])
+def test_the_blind_spots_of_pennylanes_transforms(framework, circuit):
+    expected = derivative(Autograd(), node_of(circuit, REFERENCES[circuit]), 1)
+    np.testing.assert_allclose(derivative(framework, node_of(circuit), 1), expected, atol=1e-9)
+
+
+@pytest.mark.parametrize(
+    ("circuit", "cause"),
+    [(postselected, "post-selection"), (noisy_variance, "variance of a Sum"), (damped, "AmplitudeDamping")],
+)
+def test_a_blind_spot_beside_samples_is_refused(circuit, cause):
+    node = qml.set_shots(node_of(lambda x: (circuit(x), qml.sample(wires=0))), 1000)
+    assert node(pnp.array(POINT))[0] == pytest.approx(node_of(circuit)(POINT), abs=0.4)
+    with pytest.raises(qml.exceptions.DeviceError, match=cause):
+        derivative(Autograd(), lambda x: node(x)[0], 1)
+
+
+def test_a_derivative_by_a_channels_parameter_does_not_magnify_errors():
+    expected = derivative(Autograd(), node_of(damped, "default.mixed"), 1)
+    single = qml.QNode(damped, qml.device("kronket.qubit", precision="single"))
+    np.testing.assert_allclose(derivative(Autograd(), single, 1), expected, atol=1e-4)
+    with pytest.raises(qml.exceptions.DeviceError, match="parameter of AmplitudeDamping"):
+        derivative(Autograd(), qml.set_shots(node_of(damped), 10), 1)
+
+
+@pytest.mark.parametrize("first", [pure, noisy])
+def test_each_tape_of_a_call_has_its_own_method(framework, first):
+    def total(x):
+        tapes = [qml.tape.make_qscript(circuit)(x) for circuit in (first, *REFERENCES)]
+        return sum(qml.execute(tapes, qml.device("kronket.qubit"), diff_method="best")[1:])
+
+    expected = sum(derivative(Autograd(), node_of(*pair), 1) for pair in REFERENCES.items())
+    np.testing.assert_allclose(derivative(framework, total, 1), expected, atol=1e-9)
+
+
+def test_samples_in_the_first_tape_leave_the_others_their_hessians():
+    def second(x):
+        tapes = [qml.tape.QuantumScript([], [qml.sample(wires=0)], shots=3), qml.tape.make_qscript(cosine)(x)]
+        return qml.execute(tapes, qml.device("kronket.qubit"), diff_method="best")[1]
+
+    assert derivative(Autograd(), second, 2, np.array(0.4)) == pytest.approx(-np.cos(0.4))
+
+
+@pytest.mark.parametrize("order", [1, 2])
+def test_a_noise_model_on_the_device(order):
+    found, expected = (
+        derivative(Autograd(), of_pair(qml.QNode(pure, qml.noise.insert(device, qml.AmplitudeDamping, 0.1))), order)
+        for device in (qml.device("kronket.qubit"), qml.device("default.mixed"))
+    )
+    np.testing.assert_allclose(found, expected, atol=1e-10)

@@ -1,4 +1,4 @@
-"""The device: its options, and its choice of a way to differentiate."""
+"""The device: its options, and its answers to PennyLane's calls."""
 
 from collections.abc import Callable, Sequence
 from dataclasses import asdict, replace
@@ -9,34 +9,22 @@ import numpy as np
 import pennylane as qml
 from pennylane.devices import ExecutionConfig
 from pennylane.devices.modifiers import simulator_tracking, single_tape_support
+from pennylane.exceptions import DeviceError
 from pennylane.math import Interface
-from pennylane.measurements import ExpectationMP, ProbabilityMP, VarianceMP
 from pennylane.tape import QuantumScript
 
 from .._core import Simulator
 from ._derivatives import Derivatives, obstacle
 from ._exact import exact_results
-from ._gates import core_of, is_trainable
-from ._preprocessing import NAME, Transformed, pipeline, postselects
+from ._gates import is_trainable
+from ._plan import Plan, transform_for
+from ._preprocessing import NAME, Transformed, pipeline
 from ._runner import Runner
-from ._shifts import Shifting, has_samples, is_complex, to_any_order
+from ._shifts import Shifting, is_complex, set_misfit_aside, to_any_order
 from ._shots import sampled_results
 from ._singularities import in_general_position
 
 Tapes = Sequence[QuantumScript]
-
-
-def _needs_differences(tape: QuantumScript) -> bool:
-    """Shift rules need results that are linear in the density matrix.
-
-    PennyLane has none for a conditional gate, nor for the variance of a value that was measured midway.
-    """
-    if any(isinstance(each, VarianceMP) and each.obs is None for each in tape.measurements):
-        return True
-    is_linear = all(isinstance(each, ExpectationMP | VarianceMP | ProbabilityMP) for each in tape.measurements)
-    if not is_linear and not tape.shots:
-        return True
-    return any(postselects(op) or (isinstance(op, qml.ops.Conditional) and is_trainable(op)) for op in tape.operations)
 
 
 def _is_abstract(tape: QuantumScript) -> bool:
@@ -47,13 +35,16 @@ def _is_abstract(tape: QuantumScript) -> bool:
 class _Expanding(qml.transforms.core.Transform):
     """A gradient transform of PennyLane's with another expansion, the only step before a framework's boundary."""
 
-    def __init__(self, method: Any, expand: Callable[..., Transformed]) -> None:
-        super().__init__(method.tape_transform, expand_transform=expand, final_transform=True)
-        self._method = method
+    def __init__(self, plan: Plan, expand: Callable[..., Transformed]) -> None:
+        super().__init__(plan.method.tape_transform, expand_transform=expand, final_transform=True)
+        self._plan = plan
 
-    def __call__(self, *arguments: Any, **keywords: Any) -> Any:
-        """Behind the boundary, where the tape has been expanded."""
-        return self._method(*arguments, **keywords)
+    def __call__(self, tapes: QuantumScript | Tapes, **keywords: Any) -> Any:
+        """Behind the boundary, where the tapes have been expanded."""
+        for tape in [tapes] if isinstance(tapes, QuantumScript) else tapes:
+            if self._plan.has_samples and (cause := self._plan.blind_spot(tape)):
+                raise DeviceError(f"with {cause}, a circuit that returns samples or counts has no derivative")
+        return self._plan.method(tapes, **keywords)
 
 
 @simulator_tracking
@@ -80,7 +71,7 @@ class Device(qml.devices.Device):
         super().__init__(wires=wires, shots=shots)
         random = np.random.default_rng(np.random.randint(2**31) if isinstance(seed, str) and seed == "global" else seed)
         simulator = Simulator(backend, precision=precision, device=device, threads=threads)
-        self._step = 3e-2 if precision == "single" else 1e-3
+        self._precision = precision
         self._runner = Runner(simulator, method, random, rounding=1e-6 if precision == "single" else 1e-14)
 
     @property
@@ -112,9 +103,11 @@ class Device(qml.devices.Device):
         if asked != "best":
             return "adjoint" if is_possible and not obstacle(tape, defers=True) else None
         defers = config.mcm_config.mcm_method == "deferred"
-        if is_possible and not obstacle(tape, defers=defers):
+        # A transform of the device, such as a noise model, makes it a subclass that has more preprocessing.
+        transformed = () if type(self) is Device else self.preprocess_transforms()([tape])[0]
+        if is_possible and not any(obstacle(each, defers=defers) for each in (tape, *transformed)):
             return "adjoint"
-        return qml.gradients.finite_diff if _needs_differences(tape) else qml.gradients.param_shift
+        return transform_for(tape)
 
     def setup_execution_config(
         self, config: ExecutionConfig | None = None, circuit: QuantumScript | None = None
@@ -126,18 +119,14 @@ class Device(qml.devices.Device):
         method = "adjoint" if config.use_device_gradient else self._gradient_method(config, circuit)
         if method is None:
             return config
-        step = 0.25 if circuit and circuit.shots else self._step  # A short one would magnify the noise of shots.
-        if circuit is not None and not has_samples(circuit) and "shifting" not in config.device_options:
-            execute = partial(qml.execute, device=self, **asdict(config.mcm_config))
-            is_linearised = any(core_of(op).name == "SpecialUnitary" and is_trainable(op) for op in circuit.operations)
-            shifting = Shifting(execute, config.derivative_order, step, method == "adjoint", is_linearised)
-            config = replace(config, derivative_order=1, device_options={**config.device_options, "shifting": shifting})
+        if circuit is not None and "shifting" not in config.device_options:
+            config = self._with_shifting(config, circuit, method)
         if method != "adjoint":
-            keywords = config.gradient_keyword_arguments
+            plan, keywords = config.device_options["shifting"].plan, config.gradient_keyword_arguments
             if method is qml.gradients.finite_diff:
-                keywords = {"h": step, "approx_order": 4, "strategy": "center", **keywords}
+                keywords = {"h": plan.step, "approx_order": 4, "strategy": "center", **keywords}
             if config.interface != Interface.NUMPY:
-                method = _Expanding(method, partial(self._expand, method, config))
+                method = _Expanding(plan, partial(self._expand, config))
             return replace(config, gradient_method=method, gradient_keyword_arguments=keywords)
 
         # Products are cheaper than Jacobians, but cost JAX its forward mode. Under jit, only they take a broadcast.
@@ -154,23 +143,39 @@ class Device(qml.devices.Device):
             convert_to_numpy=not is_traced_batch,
         )
 
-    def _expand(self, method: Any, config: ExecutionConfig, tape: QuantumScript, **keywords: Any) -> Transformed:
+    def _with_shifting(self, config: ExecutionConfig, first: QuantumScript, method: Any) -> ExecutionConfig:
+        plan = Plan.of(first, method, self._precision)
+        execute = partial(qml.execute, device=self, **asdict(config.mcm_config))
+
+        def suits(tape: QuantumScript) -> bool:
+            if tape is first or config.gradient_method != "best":
+                return True
+            return Plan.of(tape, self._gradient_method(config, tape), self._precision) == plan
+
+        options = {**config.device_options, "shifting": Shifting(execute, config.derivative_order, plan, suits)}
+        order = config.derivative_order if plan.has_samples else 1
+        return replace(config, derivative_order=order, device_options=options)
+
+    def _expand(self, config: ExecutionConfig, tape: QuantumScript, **keywords: Any) -> Transformed:
+        shifting: Shifting = config.device_options["shifting"]
+        if not shifting.suits(tape):
+            return shifting.separately(tape)
         if is_complex(tape) and any(map(is_trainable, tape.operations)):
             # The gates that the adjoint method takes also have exact shift rules.
             steps = pipeline(replace(config, gradient_method="adjoint"), self.wires)
         else:
             steps, tape = qml.CompilePipeline(), in_general_position(tape)
-        steps.add_transform(qml.transform(method.expand_transform), **keywords)
-        if "shifting" in config.device_options:
-            steps.add_transform(to_any_order, config.device_options["shifting"])
+        steps.add_transform(qml.transform(shifting.plan.method.expand_transform), **keywords)
+        steps.add_transform(to_any_order, shifting)
         tapes, combine = steps([tape])
         return tapes, lambda results: combine(results)[0]
 
     def preprocess_transforms(self, execution_config: ExecutionConfig | None = None) -> qml.CompilePipeline:
         config = execution_config or ExecutionConfig()
         transforms = pipeline(config, self.wires)
-        if config.use_device_gradient and "shifting" in config.device_options:
-            transforms.add_transform(to_any_order, config.device_options["shifting"])
+        if config.use_device_gradient and (shifting := config.device_options.get("shifting")):
+            transforms.insert(0, qml.transforms.core.BoundTransform(set_misfit_aside, (shifting,)))
+            transforms.add_transform(to_any_order, shifting)
         return transforms
 
     def execute(self, circuits: Tapes, execution_config: ExecutionConfig | None = None) -> tuple[Any, ...]:

@@ -1,8 +1,8 @@
 """The derivatives that PennyLane gets wrong, or lacks, on a device that it cannot backpropagate through.
 
 It takes a first derivative for a constant, so that the second is zero. It gives a real angle a complex gradient if a
-result is complex, and it has no shift rule for a broadcast angle. Here a derivative is a sum of the results of shifted
-tapes, which the framework can differentiate in turn, to any order.
+result is complex, it has no shift rule for a broadcast angle, and its transforms have blind spots. Here a derivative
+is a sum of the results of shifted tapes, which the framework can differentiate in turn, to any order.
 """
 
 import importlib
@@ -15,9 +15,11 @@ import numpy as np
 import pennylane as qml
 from pennylane.exceptions import DeviceError
 from pennylane.measurements import ExpectationMP, ProbabilityMP, PurityMP, StateMP, VarianceMP
+from pennylane.operation import Channel
 from pennylane.tape import QuantumScript
 
 from ._gates import RULES, core_of, is_variable
+from ._plan import Plan
 from ._preprocessing import Transformed, postselects
 
 Arrays = Sequence[Any]
@@ -29,9 +31,12 @@ class Shifting:
 
     execute: Callable[..., Any]  # PennyLane's, on this device.
     order: int  # The user's `max_diff`.
-    step: float  # Of finite differences.
-    is_adjoint: bool
-    is_linearised: bool  # Whether a decomposition is right only up to its first derivative.
+    plan: Plan
+    suits: Callable[[QuantumScript], bool]  # Whether a tape has that plan.
+
+    def separately(self, tape: QuantumScript) -> Transformed:
+        """In a call of its own, and so by its own plan."""
+        return [], lambda _: self.execute([tape], diff_method="best", max_diff=self.order)[0]
 
 
 @dataclass(frozen=True)
@@ -58,7 +63,7 @@ class TapeFunction:
         return sum(qml.math.sum(qml.math.reshape(qml.math.real(term), shape), axis=-1) for term in terms)
 
     def require_higher_orders(self) -> None:
-        if self.shifting.is_linearised:
+        if self.shifting.plan.is_linearised:
             raise DeviceError("SpecialUnitary has only a first derivative; build the gate from rotations")
 
     def _run(self, rows: Sequence[Arrays], differentiable: bool) -> list[Arrays]:
@@ -71,11 +76,13 @@ class TapeFunction:
         op, place = self.tape.par_info[index]["op"], self.tape.par_info[index]["p_idx"]
         if qml.math.ndim(op.data[place]) > (op.batch_size is not None and op.ndim_params[place] == 0):
             raise DeviceError(f"this derivative cannot be taken by the array in {op.name}")
+        if isinstance(op, Channel) and self.tape.shots:
+            raise DeviceError(f"with shots, this derivative cannot be taken by the parameter of {op.name}")
         # A result of degree d in the density matrix has the frequencies 1/2, 1, ..., d in each angle.
         degree = max(map(_degree, self.tape.measurements))
         if core_of(op).name in RULES and degree < np.inf and not any(map(postselects, self.tape.operations)):
             return qml.gradients.generate_shift_rule((0.5, 1.0, 1.5, 2.0)[: 2 * int(degree)])
-        step = self.shifting.step
+        step = self.shifting.plan.step
         return qml.gradients.finite_diff_coeffs(1, 4, "center").T * [1 / step, step]
 
 
@@ -96,24 +103,26 @@ def _nested(tape: QuantumScript, values: Arrays) -> Any:
     return entries if tape.shots.has_partitioned_shots else entries[0]
 
 
-def has_samples(tape: QuantumScript) -> bool:
-    return any(isinstance(each, qml.measurements.SampleMP | qml.measurements.CountsMP) for each in tape.measurements)
-
-
 def is_complex(tape: QuantumScript) -> bool:
     return any(isinstance(each, StateMP) for each in tape.measurements)
+
+
+@qml.transform
+def set_misfit_aside(tape: QuantumScript, shifting: Shifting) -> Transformed:
+    return ([tape], qml.devices.preprocess.null_postprocessing) if shifting.suits(tape) else shifting.separately(tape)
 
 
 @qml.transform
 def to_any_order(tape: QuantumScript, shifting: Shifting) -> Transformed:
     """The last step before the framework's boundary. PennyLane keeps the first derivatives that it gets right."""
     variables = {j: value for j, value in enumerate(tape.get_parameters(trainable_only=False)) if is_variable(value)}
-    if not variables or has_samples(tape):
+    if not variables or shifting.plan.has_samples:
         return [tape], qml.devices.preprocess.null_postprocessing
     function, parameters = TapeFunction(tape, list(variables), shifting), list(variables.values())
     framework = importlib.import_module(f"._in_{qml.math.get_interface(parameters[0])}", __package__)
     tie = partial(framework.tie, function, parameters)
-    shifts_rows = not shifting.is_adjoint and tape.batch_size is not None and any(map(qml.math.ndim, parameters))
-    if is_complex(tape) or shifts_rows or framework.must_run_alone(function, parameters):
+    shifts_rows = shifting.plan.method != "adjoint" and tape.batch_size and any(map(qml.math.ndim, parameters))
+    defeats_pennylane = is_complex(tape) or shifts_rows or shifting.plan.blind_spot(tape)
+    if defeats_pennylane or framework.must_run_alone(function, parameters):
         return [], lambda _: _nested(tape, tie([]))
     return [tape], lambda results: _nested(tape, tie(_flat(tape, results[0])))

@@ -182,9 +182,8 @@ class _Trace:
         self._attempt = attempt
         self._records: dict[int, dict[str, _Record]] = {key: {} for key in self._names}
         self._outcomes: list[str] = []
-        self._phases: list[complex] = [
-            1
-        ]  # What the amplitudes are too far turned by, after each barrier of the branch.
+        # The phase to divide the amplitudes by, at the start and after each barrier of the branch.
+        self._phases: list[complex] = [1]
 
     def _visit(self, point: Checkpoint) -> None:
         if point.attempt != self._attempt:
