@@ -8,6 +8,7 @@
 #include <algorithm>
 #include <array>
 #include <span>
+#include <utility>
 #include <vector>
 
 namespace kronket::backends {
@@ -26,6 +27,7 @@ struct Shape {
     int fused_qubits = 2;     ///< Up to this width, one dense op costs less than two that overlap.
     int lead_qubits = 0;      ///< A pass takes about as long as one of this many qubits fewer does on a CPU.
     bool adds = false;        ///< Whether it runs additions.
+    bool pair_ops = false;    ///< Whether it runs the ops `hop` and `givens`, in passes that take no expectation.
 
     /// The most targets that a dense op may have, in the passes over a state that grows to `width`.
     [[nodiscard]] int widest_op(int width) const {
@@ -63,6 +65,20 @@ struct Term {
     Complex factor = 1;
 };
 
+/// A fast Givens rotation of two of the four amplitudes on a pair of qubits. It has two coefficients, `twist` and
+/// p + iq. With w = twist * second, it makes (first + p w, w + q first). Unless it `scales`, twist has the real part 1.
+struct GivensStep {
+    std::size_t first;
+    std::size_t second;
+    bool scales;
+};
+
+/// With a last coefficient on amplitude 3, these make any unitary up to a phase on each qubit: in 11 multiply-adds for
+/// each amplitude, in place, where its matrix takes 13.
+inline constexpr std::array<GivensStep, 6> givens_steps = {
+    {{0, 1, true}, {2, 3, false}, {1, 3, false}, {0, 2, true}, {1, 2, false}, {0, 1, false}}};
+inline constexpr std::size_t givens_coefficients = 2 * givens_steps.size() + 1;
+
 /// One arithmetic step of a pass. Its terms and coefficients lie in the pass.
 struct Op {
     enum class Kind {
@@ -71,6 +87,8 @@ struct Op {
         rotate,   ///< Applies the terms where the target is 1, then [[1, -t], [t, 1]]; t is coefficient 0. No control.
         flip,     ///< X on the target, where `control` holds.
         dense,    ///< A matrix on the targets, row-major, where `control` holds.
+        hop,      ///< A 2x2 matrix on the amplitudes in which just one of two targets is 1. No control.
+        givens,   ///< The givens_steps on two targets. No control.
         diagonal, ///< Multiplies by the coefficient that the bits of `inputs` pick, where `control` holds.
         expectation, ///< Only sums, as Storage::expectations does, flipping the targets; `control.mask` has the signs.
 
@@ -118,11 +136,23 @@ struct Pass {
         return std::span(terms).subspan(op.first_term, op.term_count);
     }
 
+    /// The rotations at the front of `next` that make a layer: all their terms can be applied before the first.
+    [[nodiscard]] std::span<const Op> layer_of(std::span<const Op> next) const {
+        Mask rotated = 0;
+        const auto end = std::ranges::find_if(next, [&](const Op& op) {
+            Mask support = op.targets;
+            std::ranges::for_each(terms_of(op), [&](const Term& term) { support |= term.where.mask; });
+            return op.kind != Op::Kind::rotate || (support & std::exchange(rotated, rotated | op.targets)) != 0;
+        });
+        return {next.begin(), end};
+    }
+
     /// Roughly, in multiply-adds per amplitude.
     [[nodiscard]] std::uint64_t cost() const {
         std::uint64_t sum = 0;
         for (const Op& op : ops) {
-            sum += op.kind == Op::Kind::dense ? 4 * bit(count_bits(op.targets)) : 4;
+            const bool is_matrix = op.kind == Op::Kind::dense || op.kind == Op::Kind::givens;
+            sum += is_matrix ? 4 * bit(count_bits(op.targets)) : 4;
         }
         return sum;
     }
@@ -140,12 +170,19 @@ struct Pass {
 };
 
 /// How to reorder the coefficients on `qubits` when each qubit q moves to `places[q]`: the old index of each new one.
+/// The old indices may be over `more` qubits too, which are then 0.
 template <typename Places>
-[[nodiscard]] std::vector<Mask> old_indices(Mask qubits, const Places& places) {
-    const Mask moved = move_bits(qubits, places);
+[[nodiscard]] std::vector<Mask> old_indices(Mask qubits, const Places& places, Mask more = 0) {
+    std::array<Mask, 64> old_bit{};
+    for (const int qubit : Bits(qubits)) {
+        old_bit[places[qubit]] = bit(count_bits((qubits | more) & low_bits(qubit)));
+    }
     std::vector<Mask> indices(bit(count_bits(qubits)));
-    for (Mask index = 0; index < indices.size(); ++index) {
-        indices[extract(move_bits(deposit(index, qubits), places), moved)] = index;
+    std::size_t filled = 1;
+    for (const int place : Bits(move_bits(qubits, places))) {
+        std::transform(indices.data(), &indices[filled], &indices[filled],
+                       [&](Mask index) { return index | old_bit[place]; });
+        filled *= 2;
     }
     return indices;
 }

@@ -34,6 +34,10 @@ double arithmetic_of(const backends::Pass& pass, const backends::Op& op) {
         return 2 + complex_product / 2 * phased;
     case Kind::dense:
         return share * (count_bits(op.targets) == 1 ? 2 * complex_product : 1 + (3 << count_bits(op.targets)));
+    case Kind::hop:
+        return complex_product;
+    case Kind::givens:
+        return 11;
     case Kind::diagonal:
     case Kind::row_parity:
         return complex_product * share;
@@ -64,7 +68,7 @@ void report(const Circuit& circuit, const backends::Device& device, Precision pr
     const double lowered = whole.seconds();
     sim::Planner planner(sim::tasks_of(operations), layout, shape);
     double planning = whole.seconds() - lowered;
-    sim::Binder binder(operations, scale);
+    sim::Binder binder(operations, shape, scale);
     double trips = 0;
     double arithmetic = 0;
     while (!planner.done()) {

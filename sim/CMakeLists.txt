@@ -27,7 +27,7 @@ target_sources(kronket PRIVATE
     run/readout.cpp run/run.cpp run/sharing.cpp run/sweep.cpp run/walk.cpp
     sparse/amplitude_table.cpp sparse/sparse_engine.cpp sparse/sparse_readers.cpp
     stabilizer/clifford.cpp stabilizer/frames.cpp stabilizer/stabilizer_engine.cpp stabilizer/tableau.cpp
-    statevector/permutation.cpp statevector/preparation.cpp
+    statevector/givens.cpp statevector/permutation.cpp statevector/preparation.cpp
     statevector/agenda.cpp statevector/binder.cpp statevector/exchange_planner.cpp statevector/fusion.cpp
     statevector/growth.cpp statevector/lowering.cpp statevector/operation_queue.cpp statevector/plan_cache.cpp
     statevector/planner.cpp statevector/slot_rounds.cpp statevector/slot_state.cpp statevector/state_reader.cpp

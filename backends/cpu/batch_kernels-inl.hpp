@@ -140,8 +140,10 @@ public:
             hn::Store(expectation(op.targets, op.control.mask), typename S::Tag(), sums);
             sums += S::lanes;
             break;
+        case Op::Kind::hop:
+        case Op::Kind::givens:
         case Op::Kind::addition:
-            throw std::logic_error("a batch's shape rules out additions");
+            throw std::logic_error("a batch's shape rules out this op");
         case Op::Kind::row_matrix:
             apply_matrix1(op, S::load(own), S::load(own + step), S::load(own + 2 * step), S::load(own + 3 * step));
             break;

@@ -36,14 +36,16 @@ public:
 private:
     template <bool is_first>
     HWY_INLINE void add_column(const Real* factors, const Real* inputs) {
-#pragma GCC unroll 12
-        for (std::size_t entry = 0; entry < 3 * rows; ++entry) {
-            const auto factor = hn::Set(typename S::Tag(), factors[entry]);
-#pragma GCC unroll 2
-            for (std::size_t group = 0; group < 2; ++group) {
-                const auto input = S::load_real(inputs + (2 * (entry / rows) + group) * S::lanes);
-                auto& sum = sums_[entry][group];
-                sum = is_first ? hn::Mul(factor, input) : hn::MulAdd(factor, input, sum);
+#pragma GCC unroll 3
+        for (std::size_t part = 0; part < 3; ++part) {
+            const std::array input = {S::load_once(inputs + 2 * part * S::lanes),
+                                      S::load_once(inputs + (2 * part + 1) * S::lanes)};
+#pragma GCC unroll 8
+            for (std::size_t item = 0; item < 2 * rows; ++item) {
+                const std::size_t entry = part * rows + item / 2;
+                const auto factor = hn::Set(typename S::Tag(), factors[entry]);
+                auto& sum = sums_[entry][item % 2];
+                sum = is_first ? hn::Mul(factor, input[item % 2]) : hn::MulAdd(factor, input[item % 2], sum);
             }
         }
     }

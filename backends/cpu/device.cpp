@@ -56,7 +56,8 @@ public:
              .lane_qubits = lanes,
              .min_width = lanes + 2,
              .spare_qubits = lanes,
-             .adds = true},
+             .adds = true,
+             .pair_ops = true},
             options_, most);
     }
 

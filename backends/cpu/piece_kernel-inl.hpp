@@ -7,6 +7,7 @@
 #endif
 
 #include "backends/cpu/dense_kernel-inl.hpp"
+#include "backends/cpu/rotation_kernels-inl.hpp"
 
 HWY_BEFORE_NAMESPACE();
 namespace kronket::backends::cpu::HWY_NAMESPACE {
@@ -45,6 +46,10 @@ public:
             return;
         case Kind::flip:
             return flip(instruction, constants);
+        case Kind::permute:
+            return permute(instruction);
+        case Kind::givens:
+            return givens(instruction);
         case Kind::matrix1:
             return matrix1(instruction, constants);
         case Kind::matrix2:
@@ -53,8 +58,8 @@ public:
             return multiply_piece(instruction, program_, offsets_, piece_, scratch_);
         case Kind::diagonal:
             return diagonal(instruction, constants);
-        case Kind::swap_lane:
-            return swap_lane(instruction);
+        case Kind::swap_lanes:
+            return swap_lanes<lanes - 1>(instruction);
         case Kind::expectation:
             sums_[instruction.sum] += instruction.imaginary ? expectation<true>(instruction, constants)
                                                             : expectation<false>(instruction, constants);
@@ -305,57 +310,47 @@ private:
         });
     }
 
-    /// A rotation's numbers on this piece.
-    struct Rotation {
-        Vector tangent;
-        std::array<Amplitudes, 1 << max_selector_bits> factors;
-
-        HWY_INLINE void turn(Amplitudes& zero, Amplitudes& one, std::size_t pick) const {
-            const Amplitudes twisted = S::multiply(one, factors[pick]);
-            one = {hn::MulAdd(tangent, zero.real, twisted.real), hn::MulAdd(tangent, zero.imag, twisted.imag)};
-            zero = {hn::NegMulAdd(tangent, twisted.real, zero.real), hn::NegMulAdd(tangent, twisted.imag, zero.imag)};
-        }
-    };
-
-    HWY_INLINE void prepare(const Instruction& instruction, Rotation& rotation) const {
-        const Real* const constants = program_.constants.data() + instruction.constants;
-        rotation.tangent = S::load_real(constants);
-        Amplitudes* next = rotation.factors.data();
-        for_each_factor(instruction, constants + lanes,
-                        [&](Real* /*base*/, Amplitudes factor, bool /*is_unit*/) HWY_ATTR { *next++ = factor; });
+    /// Puts the rotation's factors on this piece into `twists`. The `other` rotation's target may be a selector.
+    HWY_INLINE PieceRotation<Real> prepare(const Instruction& rotation, const Instruction& other, Real* twists) const {
+        const Real* const constants = program_.constants.data() + rotation.constants;
+        Real* next = twists;
+        for_each_factor(rotation, constants + lanes, [&](Real* /*base*/, Amplitudes factor, bool /*is_unit*/) HWY_ATTR {
+            S::store(factor, std::exchange(next, next + 2 * lanes));
+        });
+        const bool selects = (rotation.selector & other.flips) != 0;
+        return {constants,
+                {twists, twists + (selects ? 2 * lanes << hwy::PopCount(rotation.selector & (other.flips - 1)) : 0)}};
     }
 
     HWY_NOINLINE void rotate_two(const Instruction& first, const Instruction& second) const {
-        Rotation low;
-        Rotation high;
-        prepare(first, low);
-        prepare(second, high);
-        const std::uint8_t* const low_picks = program_.picks.data() + first.table;
-        const std::uint8_t* const high_picks = program_.picks.data() + second.table;
-        const std::size_t low_step = low_picks[second.flips];
-        const std::size_t high_step = high_picks[first.flips];
-        const std::size_t low_stride = first.strides[0];
-        const std::size_t high_stride = second.strides[0];
-        const Mask free = (first.free | first.selector) & ~second.flips;
-        const std::uint32_t* const offsets = offsets_;
+        alignas(Vector) std::array<std::array<Real, 2 * lanes << max_selector_bits>, 2> twists;
+        rotate_quartets<Real>(corners_of(first.strides[0], second.strides[0]),
+                              {&program_.quartets[first.table], second.table - first.table},
+                              prepare(first, second, twists[0].data()), prepare(second, first, twists[1].data()));
+    }
+
+    [[nodiscard]] HWY_INLINE std::array<Real*, 4> corners_of(std::size_t low, std::size_t high) const {
+        return {piece_, piece_ + low, piece_ + high, piece_ + low + high};
+    }
+
+    HWY_INLINE void givens(const Instruction& instruction) const {
+        rotate_by_givens(corners_of(instruction.strides[0], instruction.strides[1]), offsets_, instruction.free,
+                         &program_.matrices[instruction.table], std::make_index_sequence<givens_steps.size()>());
+    }
+
+    HWY_NOINLINE void permute(const Instruction& instruction) const {
+        const std::uint32_t* const walks = program_.walks.data();
+        const std::uint32_t* const bounds = walks + instruction.table + extract(index_, instruction.inputs);
         Real* const piece = piece_;
-        Mask subset = 0;
-        do {
-            Real* const at = piece + offsets[subset];
-            const std::size_t low_pick = low_picks[subset];
-            const std::size_t high_pick = high_picks[subset];
-            std::array<Amplitudes, 4> four = {S::load(at), S::load(at + low_stride), S::load(at + high_stride),
-                                              S::load(at + low_stride + high_stride)};
-            low.turn(four[0], four[1], low_pick);
-            low.turn(four[2], four[3], low_pick + low_step);
-            high.turn(four[0], four[2], high_pick);
-            high.turn(four[1], four[3], high_pick + high_step);
-            S::store(four[0], at);
-            S::store(four[2], at + high_stride);
-            S::store(four[1], at + low_stride);
-            S::store(four[3], at + low_stride + high_stride);
-            subset = next_subset(subset, free);
-        } while (subset != 0);
+        Amplitudes carried = S::splat(0, 0);
+        const std::size_t end = bounds[1];
+#pragma GCC unroll 2
+        for (std::size_t step = bounds[0]; step < end; ++step) {
+            Real* const at = piece + walks[step];
+            const Amplitudes found = S::load(at);
+            S::store(carried, at);
+            carried = found;
+        }
     }
 
     /// Replaces each pair of vectors along the target by `change(zero, one)`.
@@ -388,14 +383,31 @@ private:
         });
     }
 
-    void swap_lane(const Instruction& instruction) const {
-        const auto upper = S::lanes_where(bit(instruction.lane), bit(instruction.lane));
-        const auto across = S::flipped_lanes(bit(instruction.lane));
-        for_each_pair(instruction, [=](Amplitudes& zero, Amplitudes& one) HWY_ATTR {
-            const Amplitudes moved = S::shuffle(S::select(upper, zero, one), across);
-            zero = S::select(upper, moved, zero);
-            one = S::select(upper, one, moved);
-        });
+    /// Finds the instruction's own set of lane qubits, counting down from `swapped`.
+    template <std::size_t swapped>
+    HWY_NOINLINE void swap_lanes(const Instruction& instruction) const {
+        if constexpr (swapped > 0) {
+            if (instruction.lanes != swapped) {
+                return swap_lanes<swapped - 1>(instruction);
+            }
+            constexpr std::size_t count = bit(count_bits(swapped));
+            std::array<std::size_t, count> places{};
+#pragma GCC unroll 16
+            for (std::size_t member = 1; member < count; ++member) {
+                places[member] =
+                    places[member & (member - 1)] + instruction.strides[lowest_bit(deposit(member, swapped))];
+            }
+            const std::uint32_t* const offsets = offsets_;
+            Real* const piece = piece_;
+            const Mask free = instruction.free;
+            Mask subset = 0;
+            do {
+                Real* const real = piece + offsets[subset];
+                S::template transpose<swapped>(real, places);
+                S::template transpose<swapped>(real + lanes, places);
+                subset = next_subset(subset, free);
+            } while (subset != 0);
+        }
     }
 
     void matrix1(const Instruction& instruction, const Real* constants) const {
@@ -408,57 +420,42 @@ private:
         });
     }
 
-    /// Multiplies each group of four vectors by a matrix, given as the gauss_factors() of its entries.
-    template <std::size_t groups>
-    static HWY_INLINE void multiply_fours(std::array<Real*, groups> firsts, std::array<std::size_t, 4> places,
-                                          const Real* factors) {
-        std::array<std::array<Amplitudes, 4>, groups> in;
-        std::array<std::array<Vector, 4>, groups> sums;
-#pragma GCC unroll 8
-        for (std::size_t item = 0; item < 4 * groups; ++item) {
-            const Amplitudes loaded = in[item / 4][item % 4] = S::load(firsts[item / 4] + places[item % 4]);
-            sums[item / 4][item % 4] = hn::Add(loaded.real, loaded.imag);
-        }
+    /// `factors` are the gauss_factors() of the entries. A column at a time keeps all rows' sums in flight.
+    HWY_NOINLINE void matrix2(const Instruction& instruction, const Real* factors) const {
+        const std::array<Real*, 4> corners = corners_of(instruction.strides[0], instruction.strides[1]);
+        const std::uint32_t* const offsets = offsets_;
+        const std::size_t base = instruction.base;
+        const Mask free = instruction.free;
+        const auto factor = [=](std::size_t row, std::size_t column, std::size_t part)
+                                HWY_ATTR { return S::load_real(factors + (12 * row + 3 * column + part) * lanes); };
+        Mask subset = 0;
+        do {
+            const std::size_t offset = base + offsets[subset];
+            std::array<Amplitudes, 4> in;
+            std::array<Amplitudes, 4> out;
+#pragma GCC unroll 16
+            for (std::size_t item = 0; item < 16; ++item) {
+                const std::size_t column = item / 4;
+                const std::size_t row = item % 4;
+                in[column] = S::load(corners[column] + offset);
+                const Vector sum = hn::Add(in[column].real, in[column].imag);
+                out[row].real = column == 0 ? hn::Mul(factor(row, 0, 0), sum)
+                                            : hn::MulAdd(factor(row, column, 0), sum, out[row].real);
+                out[row].imag = out[row].real;
+            }
+#pragma GCC unroll 16
+            for (std::size_t item = 0; item < 16; ++item) {
+                const std::size_t column = item / 4;
+                const std::size_t row = item % 4;
+                out[row] = {hn::MulAdd(factor(row, column, 1), in[column].imag, out[row].real),
+                            hn::MulAdd(factor(row, column, 2), in[column].real, out[row].imag)};
+            }
 #pragma GCC unroll 4
-        for (std::size_t row = 0; row < 4; ++row, factors += 12 * lanes) {
-            std::array<Amplitudes, groups> out;
-#pragma GCC unroll 8
-            for (std::size_t item = 0; item < 4 * groups; ++item) {
-                const std::size_t column = item / groups;
-                const std::size_t group = item % groups;
-                const Vector factor = S::load_real(factors + 3 * column * lanes);
-                const Vector sum = sums[group][column];
-                out[group].real = column == 0 ? hn::Mul(factor, sum) : hn::MulAdd(factor, sum, out[group].real);
-                out[group].imag = out[group].real;
+            for (std::size_t row = 0; row < 4; ++row) {
+                S::store(out[row], corners[row] + offset);
             }
-#pragma GCC unroll 8
-            for (std::size_t item = 0; item < 4 * groups; ++item) {
-                const Real* const pair = factors + (3 * (item / groups) + 1) * lanes;
-                const Amplitudes input = in[item % groups][item / groups];
-                Amplitudes& sum = out[item % groups];
-                sum = {hn::MulAdd(S::load_real(pair), input.imag, sum.real),
-                       hn::MulAdd(S::load_real(pair + lanes), input.real, sum.imag)};
-            }
-#pragma GCC unroll 2
-            for (std::size_t group = 0; group < groups; ++group) {
-                S::store(out[group], firsts[group] + places[row]);
-            }
-        }
-    }
-
-    HWY_NOINLINE void matrix2(const Instruction& instruction, const Real* constants) const {
-        const auto [low, high] = instruction.strides;
-        const std::array<std::size_t, 4> places = {0, low, high, std::size_t{low} + high};
-        const std::uint32_t free = instruction.free;
-        // Loading the matrix bounds the speed, and with 32 registers two groups can share that.
-        if (sizeof(Vector) < 64 || free == 0) {
-            for_each(piece_ + instruction.base, free,
-                     [=](Real* at) HWY_ATTR { multiply_fours<1>({at}, places, constants); });
-            return;
-        }
-        const std::size_t second = offsets_[free & -free];
-        for_each(piece_ + instruction.base, free & (free - 1),
-                 [=](Real* at) HWY_ATTR { multiply_fours<2>({at, at + second}, places, constants); });
+            subset = next_subset(subset, free);
+        } while (subset != 0);
     }
 
     const Program<Real>& program_;

@@ -1,5 +1,6 @@
 #include "backends/cpu/program.hpp"
 
+#include "backends/cpu/merging.hpp"
 #include "backends/cpu/tile_layout.hpp"
 
 #include <algorithm>
@@ -10,7 +11,7 @@
 namespace kronket::backends::cpu {
 namespace {
 
-constexpr int max_lanes = 16;
+constexpr int max_lanes = 1 << max_lane_qubits;
 using LaneFactors = std::array<Complex, max_lanes>;
 
 /// A condition, split by where its qubits are during a stage.
@@ -49,7 +50,8 @@ public:
         program_.shared_sums.clear();
         program_.constants.clear();
         program_.matrices.clear();
-        program_.picks.clear();
+        program_.quartets.clear();
+        program_.walks.clear();
         program_.scratch_size = 0;
         std::array<int, 64> unmoved{};
         std::iota(unmoved.begin(), unmoved.end(), 0);
@@ -71,6 +73,10 @@ public:
             layout_.plan_copy(pass_.destination, run_qubits, program_.scatter);
         }
         program_.stages.resize(stage_count_);
+        for (ProgramStage& each : program_.stages) {
+            merge_flips(each, bit(count_bits(program_.outside)), program_.walks);
+            pair_rotations(each, lanes_, program_.quartets);
+        }
     }
 
 private:
@@ -149,7 +155,15 @@ private:
     }
 
     void swap_lane(int lane, int place) {
-        add(Kind::swap_lane, bit(layout_.qubit_at(place)), {}).lane = static_cast<std::uint8_t>(lane);
+        const auto taken = static_cast<std::uint32_t>(extract(bit(place), piece_));
+        auto& instructions = stage().instructions;
+        if (instructions.empty() || instructions.back().kind != Kind::swap_lanes ||
+            has_bit(instructions.back().lanes, lane) || (instructions.back().free & taken) == 0) {
+            add(Kind::swap_lanes, 0, {});
+        }
+        instructions.back().lanes |= bit(lane);
+        instructions.back().free &= ~taken;
+        instructions.back().strides.at(lane) = layout_.stride(place);
         layout_.swap(lane, place);
     }
 
@@ -182,6 +196,12 @@ private:
                 add_dense(op.targets, control, coefficients);
             }
             break;
+        case Op::Kind::hop:
+            add_hop(op.targets, coefficients);
+            break;
+        case Op::Kind::givens:
+            add_givens(op.targets, coefficients);
+            break;
         case Op::Kind::diagonal:
             add_diagonal(op.inputs, control, coefficients);
             break;
@@ -205,6 +225,16 @@ private:
         }
     }
 
+    /// This is a matrix on one qubit, but for where its pairs lie.
+    void add_hop(Mask targets, const Complex* entries) {
+        const std::uint32_t low = stride_of(lowest_bit(targets));
+        const std::uint32_t high = stride_of(lowest_bit(deposit(2, targets)));
+        const std::array reversed = {entries[3], entries[2], entries[1], entries[0]};
+        add_matrix1(targets, {}, low < high ? entries : reversed.data());
+        stage().instructions.back().base = std::min(low, high);
+        stage().instructions.back().strides[0] = std::max(low, high) - std::min(low, high);
+    }
+
     void add_matrix2(Mask targets, const SplitCondition& control, const Complex* entries) {
         add(Kind::matrix2, targets, control).strides[1] = stride_of(lowest_bit(deposit(2, targets)));
         for (int entry = 0; entry < 16; ++entry) {
@@ -213,6 +243,16 @@ private:
             for (int part = 0; part < 3; ++part) {
                 push_lanes(control.lanes, factors[part], identity[part]);
             }
+        }
+    }
+
+    void add_givens(Mask targets, const Complex* coefficients) {
+        Instruction& instruction = add(Kind::givens, targets, {});
+        instruction.strides[1] = stride_of(lowest_bit(deposit(2, targets)));
+        instruction.table = static_cast<std::uint32_t>(program_.matrices.size());
+        for (const Complex coefficient : std::span(coefficients, givens_coefficients)) {
+            program_.matrices.push_back(static_cast<Real>(coefficient.real()));
+            program_.matrices.push_back(static_cast<Real>(coefficient.imag()));
         }
     }
 
@@ -248,11 +288,15 @@ private:
         for (int lane = 0; lane < lanes_; ++lane) {
             of_lane[lane] = extract(layout_.qubits_at(lane), inputs);
         }
-        const int piece_bits = count_bits(parts.piece.mask);
-        for (Mask index = 0; index < bit(piece_bits + count_bits(parts.outer.mask)); ++index) {
-            const Mask places = deposit(deposit(index, parts.piece.mask), piece_);
-            const Mask first =
-                extract(layout_.qubits_at(places) | deposit(index >> piece_bits, parts.outer.mask), inputs);
+        const Mask in_piece = inputs & layout_.qubits_at(piece_);
+        std::array<int, 64> order{};
+        for (const int qubit : Bits(in_piece)) {
+            order[qubit] = count_bits(layout_.places_of(in_piece) & low_bits(layout_.place_of(qubit)));
+        }
+        for (int next = count_bits(in_piece); const int qubit : Bits(parts.outer.mask)) {
+            order[qubit] = next++;
+        }
+        for (const Mask first : old_indices(in_piece | parts.outer.mask, order, inputs)) {
             LaneFactors factors;
             for (int lane = 0; lane < lanes_; ++lane) {
                 factors[lane] = control.lanes.holds(lane) ? entries[first | of_lane[lane]] : 1;
@@ -348,27 +392,6 @@ private:
         Instruction& instruction = add(Kind::rotate, target, {});
         push_lanes({}, tangent, 0);
         attach_factors(instruction, riders);
-        instruction.flips = static_cast<std::uint32_t>(split({target, 0}).piece.mask);
-
-        // Stores bound a lone rotation, and two in a row can share them.
-        Instruction& before = stage().instructions.end()[stage().instructions.size() > 1 ? -2 : -1];
-        if (before.kind == Kind::rotate && before.flips != instruction.flips) {
-            before.kind = Kind::rotate_two;
-            instruction.kind = Kind::done;
-            add_picks(before);
-            add_picks(instruction);
-        }
-    }
-
-    void add_picks(Instruction& rotation) {
-        auto& picks = program_.picks;
-        rotation.table = static_cast<std::uint32_t>(picks.size());
-        picks.resize(picks.size() + stage().offsets.size());
-        std::uint8_t* const table = &picks[rotation.table];
-        for (std::size_t size = 1; size < stage().offsets.size(); size *= 2) {
-            const Mask step = extract(size, rotation.selector);
-            std::transform(table, table + size, table + size, [&](std::uint8_t pick) { return pick + step; });
-        }
     }
 
     void split_terms(const Op& op, Condition also) {
@@ -443,13 +466,16 @@ private:
     }
 
     Instruction& add(Kind kind, Mask targets, const SplitCondition& control) {
-        const Mask taken = extract(layout_.places_of(targets), piece_) | control.piece.mask;
+        const Mask flips = extract(layout_.places_of(targets), piece_);
+        const Mask taken = flips | control.piece.mask;
         return stage().instructions.emplace_back(
             Instruction{.kind = kind,
                         .free = static_cast<std::uint32_t>(low_bits(count_bits(piece_)) & ~taken),
                         .base = stage().offsets[control.piece.value],
-                        .strides = {targets != 0 ? stride_of(lowest_bit(targets)) : 0, 0},
+                        .strides = {targets != 0 ? stride_of(lowest_bit(targets)) : 0},
                         .constants = next_constant(),
+                        .flips = static_cast<std::uint32_t>(flips),
+                        .ones = static_cast<std::uint32_t>(control.piece.value),
                         .outer = control.outer});
     }
 

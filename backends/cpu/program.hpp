@@ -10,6 +10,8 @@
 
 namespace kronket::backends::cpu {
 
+inline constexpr int max_lane_qubits = 4;
+
 /// A phase instruction has a factor for each value of at most this many bits of the piece.
 inline constexpr int max_selector_bits = 3;
 
@@ -24,7 +26,8 @@ inline constexpr int max_class_bits = 3;
 /// One op, encoded for the vectors of a piece.
 /// Offsets and strides count reals. `free` and other piece masks index a stage's offset table.
 struct Instruction {
-    /// A rotate_two takes in the next instruction, a rotation that is then marked as done.
+    /// A rotate_two takes in the next instruction, a rotation that is then marked as done; their `table`s bound its
+    /// quartets.
     enum class Kind : std::uint8_t {
         phase,
         parity,
@@ -32,33 +35,36 @@ struct Instruction {
         rotate_two,
         done,
         flip,
+        permute, ///< Several flips as one walk through the piece.
         matrix1,
         matrix2,
+        givens,
         dense,
         diagonal,
-        swap_lane,
+        swap_lanes,
         expectation,
         expectations, ///< Several with the same flips, from one reading of the piece.
         addition
     };
 
     Kind kind = Kind::phase;
-    std::uint8_t lane = 0;         ///< For swap_lane.
+    std::uint8_t lanes = 0;        ///< The lane qubits that swap_lanes exchanges, each along its own stride.
     bool uses_lanes = false;       ///< Whether a flip or dense has a control on a lane, and so a mask as its constant.
     bool imaginary = false;        ///< Which part an expectation sums.
     std::uint8_t unit_factors = 0; ///< Bit i: factor i is 1 unless a term changes it.
     std::uint32_t free = 0;        ///< The piece bits to loop over.
     std::uint32_t selector = 0;    ///< The piece bits that pick a factor or a row, or whose parity counts.
     std::uint32_t base = 0;        ///< The offset at which the controls in the piece hold.
-    std::array<std::uint32_t, 2> strides{};
+    std::array<std::uint32_t, max_lane_qubits> strides{};
     std::uint32_t constants = 0;
-    std::uint32_t table = 0; ///< Where it starts in the program's `matrices` or `picks`.
+    std::uint32_t table = 0; ///< Where it starts in the program's `matrices`, `quartets` or `walks`.
     std::uint32_t first_term = 0;
     std::uint32_t term_count = 0;
-    std::uint32_t flips = 0; ///< The piece bits in which the pairs of a rotation or an expectation differ.
+    std::uint32_t flips = 0; ///< The piece bits in which the vectors that it mixes or compares differ.
+    std::uint32_t ones = 0;  ///< The piece bits that its controls require to be 1.
     std::uint32_t sum = 0;   ///< Which of the program's sums it adds to.
     Condition outer;         ///< On the qubits that are constant over a piece.
-    Mask inputs = 0;         ///< Those of such qubits that pick a part of a diagonal's table.
+    Mask inputs = 0;         ///< Those of such qubits that pick a part of a diagonal's table, or a walk.
 };
 
 /// A factor that only some pieces get.
@@ -75,6 +81,12 @@ struct SharedSum {
     std::uint32_t signs = 0;     ///< The bits of a class's number that count.
     bool imaginary = false;
     Mask outer_signs = 0;
+};
+
+/// Four vectors that two rotations mix: the offset of the first, and which factor each rotation has there.
+struct Quartet {
+    std::uint32_t offset = 0;
+    std::array<std::uint16_t, 2> picks{}; ///< In reals.
 };
 
 /// The part of a tile's buffer that a stage works on at a time.
@@ -117,8 +129,12 @@ struct Program {
     std::vector<PieceTerm> terms;
     std::vector<SharedSum> shared_sums; ///< The terms of each `expectations`.
     AlignedVector<Real> constants;      ///< Whole SIMD vectors, so that a control on a lane costs nothing.
-    std::vector<Real> matrices;         ///< gauss_factors() by block of rows, then column, then factor, then row.
-    std::vector<std::uint8_t> picks;    ///< For rotations that go two at a time: the factor of each vector of a piece.
+    std::vector<Real> matrices;    ///< Givens coefficients; gauss_factors() by block of rows, column, factor and row.
+    std::vector<Quartet> quartets; ///< For each rotate_two, all those of a piece.
+
+    /// For each permute, where each of its walks starts and the last ends, and then the walks. A walk is a list of
+    /// offsets, at each of which it puts down the vector that it carries and picks up the one that lay there.
+    std::vector<std::uint32_t> walks;
 };
 
 /// Overwrites `program`, keeping its allocations.

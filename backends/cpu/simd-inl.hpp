@@ -8,6 +8,7 @@
 
 #include "backends/support/bits.hpp"
 
+#include <array>
 #include <hwy/highway.h>
 
 HWY_BEFORE_NAMESPACE();
@@ -27,7 +28,17 @@ struct Simd {
     };
 
     static HWY_INLINE Vector load_real(const Real* from) { return hn::Load(Tag(), from); }
-    static HWY_INLINE Amplitudes load(const Real* from) { return {load_real(from), load_real(from + lanes)}; }
+
+    /// For a vector with several uses. GCC would load it again for each, and then loads bound the kernels.
+    static HWY_INLINE Vector load_once(const Real* from) {
+        Vector vector = load_real(from);
+#if HWY_ARCH_X86 && HWY_TARGET <= HWY_AVX2
+        asm("" : "+v"(vector.raw));
+#endif
+        return vector;
+    }
+
+    static HWY_INLINE Amplitudes load(const Real* from) { return {load_once(from), load_once(from + lanes)}; }
     static HWY_INLINE Amplitudes splat(Real real, Real imag) { return {hn::Set(Tag(), real), hn::Set(Tag(), imag)}; }
 
     static HWY_INLINE void store(const Amplitudes& value, Real* to) {
@@ -43,6 +54,10 @@ struct Simd {
     static HWY_INLINE Amplitudes multiply_add(const Amplitudes& a, const Amplitudes& b, const Amplitudes& sum) {
         return {hn::NegMulAdd(a.imag, b.imag, hn::MulAdd(a.real, b.real, sum.real)),
                 hn::MulAdd(a.imag, b.real, hn::MulAdd(a.real, b.imag, sum.imag))};
+    }
+
+    static HWY_INLINE Amplitudes add_multiple(const Amplitudes& sum, Vector factor, const Amplitudes& value) {
+        return {hn::MulAdd(factor, value.real, sum.real), hn::MulAdd(factor, value.imag, sum.imag)};
     }
 
     static HWY_INLINE Amplitudes select(hn::Mask<Tag> mask, const Amplitudes& yes, const Amplitudes& no) {
@@ -62,6 +77,58 @@ struct Simd {
         const hn::RebindToSigned<Tag> integers;
         using Integer = hn::TFromD<decltype(integers)>;
         return hn::IndicesFromVec(Tag(), hn::Xor(hn::Iota(integers, 0), hn::Set(integers, static_cast<Integer>(flip))));
+    }
+
+    /// Exchanges the lanes of `zero` in which bit `qubit` of the number is 1 with those of `one` in which it is 0.
+    template <int qubit>
+    static HWY_INLINE void exchange([[maybe_unused]] Vector& zero, [[maybe_unused]] Vector& one) {
+#if HWY_TARGET != HWY_SCALAR // It has no lane qubits, and lacks these operations.
+        constexpr std::size_t bytes = sizeof(Real) << qubit;
+        const Vector old = zero;
+        if constexpr (bytes == 4) {
+            zero = hn::OddEven(hn::DupEven(one), old);
+            one = hn::OddEven(one, hn::DupOdd(old));
+        } else if constexpr (bytes == 8) {
+            const hn::Repartition<double, Tag> pairs;
+            zero = hn::BitCast(Tag(), hn::InterleaveLower(pairs, hn::BitCast(pairs, old), hn::BitCast(pairs, one)));
+            one = hn::BitCast(Tag(), hn::InterleaveUpper(pairs, hn::BitCast(pairs, old), hn::BitCast(pairs, one)));
+        } else if constexpr (2 * bytes < sizeof(Vector)) {
+            zero = hn::OddEvenBlocks(hn::SwapAdjacentBlocks(one), old);
+            one = hn::OddEvenBlocks(one, hn::SwapAdjacentBlocks(old));
+        } else {
+            zero = hn::ConcatLowerLower(Tag(), one, old);
+            one = hn::ConcatUpperUpper(Tag(), one, old);
+        }
+#endif
+    }
+
+    /// Swaps each of the lane qubits in `qubits` with one bit of the number of a vector, which lies at `first` plus its
+    /// entry of `places`.
+    template <std::size_t qubits, std::size_t count>
+    static HWY_INLINE void transpose(Real* first, const std::array<std::size_t, count>& places) {
+        std::array<Vector, count> vectors;
+#pragma GCC unroll 16
+        for (std::size_t member = 0; member < count; ++member) {
+            vectors[member] = load_real(first + places[member]);
+        }
+        exchange_all<qubits, 1>(vectors);
+#pragma GCC unroll 16
+        for (std::size_t member = 0; member < count; ++member) {
+            hn::Store(vectors[member], Tag(), first + places[member]);
+        }
+    }
+
+    template <std::size_t qubits, std::size_t step, std::size_t count>
+    static HWY_INLINE void exchange_all(std::array<Vector, count>& vectors) {
+        if constexpr (qubits != 0) {
+#pragma GCC unroll 16
+            for (std::size_t member = 0; member < count; ++member) {
+                if ((member & step) == 0) {
+                    exchange<lowest_bit(qubits)>(vectors[member], vectors[member | step]);
+                }
+            }
+            exchange_all<qubits&(qubits - 1), 2 * step>(vectors);
+        }
     }
 
     template <typename Indices>

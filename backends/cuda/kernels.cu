@@ -19,6 +19,7 @@
 #define STATE_PARAMETERS amplitude* state
 #define PRIMITIVE_PARAMETER const __grid_constant__ PrimitiveLaunch args
 #define AT(index) state[index]
+#define PAST(index, bytes) (*reinterpret_cast<amplitude*>(reinterpret_cast<char*>(state + (index)) + (bytes)))
 #define ALIGNED(table) (tensor ? (table) : static_cast<const amplitude*>(__builtin_assume_aligned(table, 16)))
 #define ANY_IN_WARP(holds) (HAS_TENSOR_CORES && GROUP_SIZE >= 32 ? __any_sync(~0U, holds) != 0 : (holds))
 
@@ -47,6 +48,7 @@ using amplitude = float2;
 
 constexpr int thread_qubits = 8;
 
+using gpu::u16;
 using gpu::u32;
 using gpu::u64;
 using wide = double;
@@ -55,6 +57,7 @@ using wide2 = double2;
 // clang-format off
 #include "backends/gpu/arguments.cl"
 #include "backends/gpu/common.cl"
+#include "backends/gpu/register_ops.cl"
 #include "backends/gpu/pass_kernel.cl"
 #include "backends/gpu/primitive_kernels.cl"
 #include "backends/gpu/batch_kernels.cl"

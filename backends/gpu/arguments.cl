@@ -1,14 +1,15 @@
 // What the host hands to the GPU kernels. Like them, this is written in what OpenCL C and C++ have in common.
-// It needs the types u32, u64 and real, and is included once for each precision.
+// It needs the types u16, u32, u64 and real, and is included once for each precision.
 
 // The sizes keep a PassLaunch within the 32 KiB that CUDA allows a kernel's parameters.
 enum {
     MAX_REGISTER_QUBITS = 5,
-    MAX_THREAD_QUBITS = 10,
-    MAX_STAGES = 44,
-    MAX_INSTRUCTIONS = 256,
+    MAX_AMPLITUDES = 128 / sizeof(real), // That a thread holds.
+    MAX_THREAD_QUBITS = 8,
+    MAX_STAGES = 32,
+    MAX_INSTRUCTIONS = sizeof(real) == 4 ? 256 : 192,
     MAX_TERMS = 256,
-    MAX_COEFFICIENTS = 9216 / sizeof(real),
+    MAX_COEFFICIENTS = 8192 / sizeof(real),
     MAX_WIDE_TARGETS = 10,
     WIDE_AMPLITUDES = 16384 / sizeof(real), // That a work-group holds for a wide gate.
     MAX_SIGNS = 8
@@ -17,6 +18,9 @@ enum {
 // The variants of the pass kernel. Each does all that those before it do, but less quickly; the last does only
 // products. That for expectations also runs batches, since each variant takes long to compile.
 enum { PLAIN_KERNEL, DENSE_KERNEL, WIDE_KERNEL, EXPECTATION_KERNEL, PRODUCT_KERNEL };
+
+// The first with a matrix on two qubits. In double precision that takes so many registers that all else is slowed.
+enum { MATRIX2_KERNEL = sizeof(real) == 4 ? DENSE_KERNEL : WIDE_KERNEL };
 
 // An instruction's code is one of these, plus its register qubit, or plus 5 * first + second for two.
 enum {
@@ -29,13 +33,17 @@ enum {
     CONTROLLED_FLIP = 50,
     PHASE = 75,
     PARITY = 76,
-    MATRIX2 = 77,
-    PRODUCT = 100,        // Only as the first of a stage, since it is a part of the exchange.
-    TENSOR_PRODUCT = 101, // Likewise, plus the number of targets in registers.
-    DIAGONAL = 104,       // Plus the mask of the register qubits that pick an entry.
-    EXPECTATION = 136,    // Plus twice the flipped register qubits' mask, plus 1 for the imaginary part.
-    ROW_MATRIX = 200,
-    ROW_PARITY = 205 // Plus the mask of the register qubits that count.
+    TWIST_TWO_WAYS = 77, // As TWIST_AND_ROTATE, with an extra twist where the second qubit is 1.
+    ROTATE_TWO = 102,    // Likewise, and takes in the next instruction: the twist and rotation of the second qubit.
+    MATRIX2 = 122,
+    GIVENS = 142,
+    HOP = 162,
+    PRODUCT = 182,        // Only as the first of a stage, since it is a part of the exchange.
+    TENSOR_PRODUCT = 183, // Likewise, plus the number of targets in registers.
+    DIAGONAL = 186,       // Plus the mask of the register qubits that pick an entry.
+    EXPECTATION = 218,    // Plus twice the flipped register qubits' mask, plus 1 for the imaginary part.
+    ROW_MATRIX = 282,
+    ROW_PARITY = 287 // Plus the mask of the register qubits that count.
 };
 
 // A thread's number in the whole launch holds every qubit that is not in its registers, so conditions test that.
@@ -48,6 +56,8 @@ typedef struct {
     u32 end;   // Of its terms; its inputs in the thread's number; or a product's targets at the top of that.
     real factor_real;
     real factor_imag;
+    real extra_real;
+    real extra_imag;
     real tangent;
 } __attribute__((aligned(8))) Instruction;
 
@@ -58,21 +68,28 @@ typedef struct {
     real factor_imag;
 } ThreadTerm;
 
-// An amplitude's place in shared memory is the XOR of one vector for each of its qubits that is 1.
+// One side of an exchange. An amplitude's place in shared memory, in bytes, is the XOR of its register's entry, of a
+// vector for each bit of its thread's number in the group, and of `flipped` if the thread meets the condition.
 typedef struct {
-    u32 thread_vectors[MAX_THREAD_QUBITS];  // For the write that ends this stage; in the high half, the read after it.
-    u32 write_vectors[MAX_REGISTER_QUBITS]; // In bytes, as are the next.
-    u32 read_vectors[MAX_REGISTER_QUBITS];
+    u16 registers[MAX_AMPLITUDES];
+    u32 mask;
+    u32 value;
+    u32 flipped;
+} __attribute__((aligned(8))) Places;
+
+typedef struct {
+    u32 thread_vectors[MAX_THREAD_QUBITS]; // For the write that ends this stage; in the high half, the read after it.
+    Places write;
+    Places read;
     u32 end; // Of its instructions.
     u32 sum_count;
     u32 multiplies; // Whether the exchange that ends it is a product.
-    u32 unused;
 } LaunchStage;
 
-// The bit of an amplitude's index that each qubit of the tile is.
+// The bit of an index that each qubit of a thread's number is, and how many bytes its amplitudes lie past its first.
 typedef struct {
     u64 threads[MAX_THREAD_QUBITS];
-    u64 registers[MAX_REGISTER_QUBITS];
+    u64 registers[MAX_AMPLITUDES];
 } IndexBits;
 
 // The rows of a batch that a launch works on. Its memory holds their states, then their matrices, then their sums.
@@ -95,7 +112,7 @@ typedef struct {
     u32 thread_qubits;
     u32 stage_count;
     u32 only_reads;
-    u32 unused;
+    u32 filled_registers; // Bit i: amplitude i is filled if the thread's first is.
     LaunchStage stages[MAX_STAGES];
     Instruction instructions[MAX_INSTRUCTIONS];
     ThreadTerm terms[MAX_TERMS];

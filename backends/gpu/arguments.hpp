@@ -5,6 +5,7 @@
 
 namespace kronket::backends::gpu {
 
+using u16 = std::uint16_t;
 using u32 = std::uint32_t;
 using u64 = std::uint64_t;
 

@@ -1,6 +1,6 @@
 // Arithmetic for all GPU kernels, in what OpenCL C and CUDA have in common.
 // A back end's dialect supplies the types (real, amplitude, wide, wide2), the qualifiers in capitals, and access to
-// the state through STATE_PARAMETERS, STATE and AT(index).
+// the state through STATE_PARAMETERS, STATE, AT(index) and PAST(index, bytes).
 
 INLINE amplitude make_amplitude(real x, real y) {
     amplitude result;

@@ -1,6 +1,8 @@
 #include "backends/gpu/pass_encoder.hpp"
 
+#include "backends/gpu/flip_folding.hpp"
 #include "backends/gpu/placement.hpp"
+#include "backends/gpu/waiting_terms.hpp"
 
 #include <kronket/error.hpp>
 
@@ -13,17 +15,11 @@
 namespace kronket::backends::gpu {
 namespace {
 
-/// A term, split by where its qubits are during a stage.
-struct SplitTerm {
-    Condition registers;
-    Condition thread;
-    Complex factor = 1;
-};
-
 template <typename Real>
 class PassEncoder {
     using A = Arguments<Real>;
     using Instruction = typename A::Instruction;
+    static constexpr u32 amplitude_bytes = 2 * sizeof(Real);
 
 public:
     PassEncoder(const Pass& pass, const Geometry& geometry, const PassLauncher& launcher,
@@ -62,8 +58,8 @@ public:
                 hold_in_registers(
                     std::accumulate(op, product, Mask{0}, [](Mask all, const Op& one) { return all | one.targets; }),
                     positions);
-                for (; op != product; ++op) {
-                    encode(*op);
+                while (op != product) {
+                    op += encode({op, product});
                 }
             }
         }
@@ -73,7 +69,9 @@ public:
 
 private:
     void hold_in_registers(Mask qubits, const std::array<int, 64>& positions) {
-        if (launch_.stage_count == 0 || (qubits & ~placement_->register_mask) != 0) {
+        // A product can leave the registers in an order for which the kernel has no pair ops.
+        if (launch_.stage_count == 0 || (qubits & ~placement_->register_mask) != 0 ||
+            (count_bits(qubits) > 1 && !std::ranges::is_sorted(placement_->registers))) {
             open_stage({pass_.tile, qubits, geometry_.register_qubits, positions});
         }
     }
@@ -89,7 +87,7 @@ private:
             launch_.stage_count = 1;
             current_stage() = {};
         }
-        if (multiplies || next.threads != placement_->threads) {
+        if (multiplies || next.threads != placement_->threads || next.registers != placement_->registers) {
             current_stage().multiplies = multiplies ? 1 : 0;
             exchange_to(std::move(next));
         }
@@ -107,18 +105,22 @@ private:
     }
 
     void exchange_to(Placement next) {
-        constexpr u32 amplitude_bytes = 2 * sizeof(Real);
         constexpr u32 bank_row_bytes = 128;
         const auto vectors = exchange_vectors(*placement_, next, lowest_bit(bank_row_bytes / amplitude_bytes));
         auto& stage = current_stage();
         stage.end = instruction_count_;
         launch_.stages[launch_.stage_count++] = {};
         for (std::size_t index = 0; index < next.threads.size(); ++index) {
-            stage.thread_vectors[index] = vectors[placement_->threads[index]] | vectors[next.threads[index]] << 16;
+            stage.thread_vectors[index] =
+                (vectors[placement_->threads[index]] | vectors[next.threads[index]] << 16) * amplitude_bytes;
         }
-        for (std::size_t index = 0; index < next.registers.size(); ++index) {
-            stage.write_vectors[index] = vectors[placement_->registers[index]] * amplitude_bytes;
-            stage.read_vectors[index] = vectors[next.registers[index]] * amplitude_bytes;
+        for (Mask index = 1; index < bit(geometry_.register_qubits); ++index) {
+            const auto fill = [&](typename A::Places& places, const Placement& placement) {
+                const u32 vector = vectors[placement.registers[lowest_bit(index)]] * amplitude_bytes;
+                places.registers[index] = static_cast<u16>(places.registers[index & (index - 1)] ^ vector);
+            };
+            fill(stage.write, *placement_);
+            fill(stage.read, next);
         }
         placement_ = std::move(next);
     }
@@ -127,7 +129,9 @@ private:
         bits = {};
         const auto index_bit = [&](int qubit) { return bit(positions[qubit]); };
         std::ranges::transform(placement_->threads, bits.threads, index_bit);
-        std::ranges::transform(placement_->registers, bits.registers, index_bit);
+        for (Mask index = 0; index < bit(geometry_.register_qubits); ++index) {
+            bits.registers[index] = amplitude_bytes * move_bits(move_bits(index, placement_->registers), positions);
+        }
     }
 
     void finish_launch(const std::array<int, 64>& destination) {
@@ -141,6 +145,9 @@ private:
         } else if (product_count_ > 0 && product_count_ == instruction_count_) {
             kernel_ = A::PRODUCT_KERNEL;
         }
+        fold_flips<Real>(launch_, 1 << geometry_.register_qubits);
+        launch_.filled_registers = registers_where(
+            [&](Mask index) { return launch_.load.registers[index] / amplitude_bytes < launch_.filled; });
         launcher_(&launch_, {.groups = groups(),
                              .threads = 1 << launch_.thread_qubits,
                              .shared_bytes = 2 * sizeof(Real) << count_bits(pass_.tile),
@@ -152,14 +159,17 @@ private:
         launch_.stage_count = instruction_count_ = term_count_ = coefficient_count_ = sum_count_ = product_count_ = 0;
     }
 
-    void encode(const Op& op) {
+    /// Encodes the first of `ops`, or several that go together, and returns how many.
+    std::ptrdiff_t encode(std::span<const Op> ops) {
+        const Op& op = ops.front();
         const auto coefficients = [&] { return &pass_.coefficients[op.first_coefficient]; };
         const SplitTerm control = split({op.control});
         const int target = op.targets != 0 ? place_of_[lowest_bit(op.targets)] : 0;
+        const auto second = [&] { return place_of_[lowest_bit(deposit(2, op.targets))]; };
         switch (op.kind) {
         case Op::Kind::phase:
             split_terms(op, op.control);
-            add_phases({});
+            add_phases(std::nullopt);
             break;
         case Op::Kind::parity: {
             Instruction& parity =
@@ -169,8 +179,9 @@ private:
             break;
         }
         case Op::Kind::rotate:
-            add_rotation(op, target, coefficients()->real());
-            break;
+            ops = pass_.layer_of(ops);
+            add_layer(ops);
+            return std::ssize(ops);
         case Op::Kind::flip:
             add(control.registers.value == 0 ? A::FLIP + target
                                              : A::CONTROLLED_FLIP + 5 * target + lowest_bit(control.registers.value),
@@ -178,10 +189,16 @@ private:
             break;
         case Op::Kind::dense:
             if (count_bits(op.targets) == 1) {
-                add_matrix1(target, control, coefficients());
+                add_with_coefficients(A::MATRIX1 + target, control, {coefficients(), 4});
             } else {
-                add_matrix2(target, place_of_[lowest_bit(deposit(2, op.targets))], control, coefficients());
+                add_matrix2(target, second(), control, coefficients());
             }
+            break;
+        case Op::Kind::hop:
+            add_with_coefficients(A::HOP + 5 * target + second(), {}, {coefficients(), 4});
+            break;
+        case Op::Kind::givens:
+            add_with_coefficients(A::GIVENS + 5 * target + second(), {}, {coefficients(), givens_coefficients});
             break;
         case Op::Kind::diagonal:
             add_diagonal(op, coefficients());
@@ -202,6 +219,7 @@ private:
             break;
         }
         }
+        return 1;
     }
 
     void add_expectation(const Op& op, const SplitTerm& signs) {
@@ -222,11 +240,11 @@ private:
         ++sum_count_;
     }
 
-    void add_matrix1(int target, const SplitTerm& control, const Complex* entries) {
-        Instruction& matrix = add(A::MATRIX1 + target, control, 0, 8);
+    void add_with_coefficients(u32 code, const SplitTerm& control, std::span<const Complex> entries) {
+        Instruction& instruction = add(code, control, 0, 2 * entries.size());
         kernel_ = std::max<int>(kernel_, A::DENSE_KERNEL);
-        matrix.first = coefficient_count_;
-        for (const Complex entry : std::span(entries, 4)) {
+        instruction.first = instruction.end = coefficient_count_;
+        for (const Complex entry : entries) {
             launch_.coefficients[coefficient_count_++] = static_cast<Real>(entry.real());
             launch_.coefficients[coefficient_count_++] = static_cast<Real>(entry.imag());
         }
@@ -235,8 +253,8 @@ private:
     void add_matrix2(int first, int second, const SplitTerm& control, const Complex* entries) {
         Instruction& matrix = add(A::MATRIX2 + 5 * std::min(first, second) + std::max(first, second), control, 0, 48);
         const bool controlled = (control.registers.mask | control.thread.mask) != 0;
-        kernel_ = std::max<int>(kernel_, controlled ? A::WIDE_KERNEL : A::DENSE_KERNEL);
-        matrix.first = coefficient_count_;
+        kernel_ = std::max<int>(kernel_, controlled ? int{A::WIDE_KERNEL} : int{A::MATRIX2_KERNEL});
+        matrix.first = matrix.end = coefficient_count_;
         for (Mask index = 0; index < 16; ++index) {
             const Mask with_targets_swapped = (index & 5) << 1 | (index & 10) >> 1;
             for (const double factor : gauss_factors(entries[first < second ? index : with_targets_swapped])) {
@@ -313,19 +331,46 @@ private:
         return instruction;
     }
 
-    void add_rotation(const Op& op, int target, double tangent) {
-        split_terms(op, {});
-        const std::vector<SplitTerm> riders = take_terms({});
-        add_phases({bit(target), bit(target)});
-        add_with_terms((riders.empty() ? A::ROTATE : A::TWIST_AND_ROTATE) + target, {}, riders).tangent =
-            static_cast<Real>(tangent);
+    /// Each term rides on the first rotation that changes one of its qubits, if that has room for it.
+    void add_layer(std::span<const Op> rotations) {
+        std::array<Real, A::MAX_REGISTER_QUBITS> tangents{};
+        Mask left = 0;
+        for (const Op& op : rotations) {
+            const int target = place_of_[lowest_bit(op.targets)];
+            split_terms(op, {op.targets, op.targets});
+            tangents[target] = static_cast<Real>(pass_.coefficients[op.first_coefficient].real());
+            left |= bit(target);
+        }
+        while (left != 0) {
+            const Mask targets = terms_.next_rotations(left);
+            left &= ~targets;
+            const int first = lowest_bit(targets);
+            const Mask second = targets & ~bit(first);
+            const SplitTerm extra = terms_.take_link(targets);
+            const auto riders = terms_.take({bit(first), bit(first)}, A::MAX_TERMS / 2);
+            const auto second_riders = terms_.take({second, second}, second != 0 ? A::MAX_TERMS / 2 : 0);
+            add_phases(targets);
+            if (is_full(riders.size() + second_riders.size(), 0, 2)) {
+                start_another_launch();
+            }
+            u32 code = (riders.empty() ? A::ROTATE : A::TWIST_AND_ROTATE) + first;
+            if (const Mask other = second | (extra.registers.mask & ~bit(first)); other != 0) {
+                code = (second != 0 ? A::ROTATE_TWO : A::TWIST_TWO_WAYS) + 5 * first + lowest_bit(other);
+            }
+            Instruction& rotation = add_with_terms(code, {}, riders);
+            rotation.extra_real = static_cast<Real>(extra.factor.real());
+            rotation.extra_imag = static_cast<Real>(extra.factor.imag());
+            rotation.tangent = tangents[first];
+            if (second != 0) {
+                add_with_terms(code, {}, second_riders).tangent = tangents[lowest_bit(second)];
+            }
+        }
     }
 
-    /// One instruction for the terms that share a condition on the registers.
-    void add_phases(Condition also) {
-        while (!terms_.empty()) {
-            const Condition own = terms_.front().registers;
-            const Condition registers = own & also;
+    /// Applies the terms on any of these register qubits, or all, with an instruction for each condition on registers.
+    void add_phases(std::optional<Mask> qubits) {
+        while (const std::optional<Condition> due = terms_.find(qubits)) {
+            const Condition registers = *due;
             const int ones = registers.mask == registers.value ? count_bits(registers.mask) : 0;
             u32 code = A::PHASE;
             if (ones == 1) {
@@ -333,21 +378,8 @@ private:
             } else if (ones == 2) {
                 code = A::PHASE_ON_TWO + 5 * lowest_bit(registers.mask) + lowest_bit(deposit(2, registers.mask));
             }
-            add_with_terms(code, registers, take_terms(own));
+            add_with_terms(code, registers, terms_.take(registers, A::MAX_TERMS));
         }
-    }
-
-    /// Removes the terms with this condition on the registers, as many as one launch can hold.
-    [[nodiscard]] std::vector<SplitTerm> take_terms(Condition registers) {
-        std::vector<SplitTerm> taken;
-        std::erase_if(terms_, [&](const SplitTerm& term) {
-            const bool take = term.registers == registers && taken.size() < A::MAX_TERMS;
-            if (take) {
-                taken.push_back(term);
-            }
-            return take;
-        });
-        return taken;
     }
 
     Instruction& add_with_terms(u32 code, Condition registers, std::span<const SplitTerm> terms) {
@@ -379,9 +411,9 @@ private:
 
     [[nodiscard]] std::uint64_t groups() const { return launch_.rows.count << count_bits(launch_.outside); }
 
-    [[nodiscard]] bool is_full(std::size_t terms, std::size_t coefficients) const {
+    [[nodiscard]] bool is_full(std::size_t terms, std::size_t coefficients, u32 instructions = 1) const {
         constexpr std::size_t max_table_entries = 1 << 20;
-        return instruction_count_ == A::MAX_INSTRUCTIONS || term_count_ + terms > A::MAX_TERMS ||
+        return instruction_count_ + instructions > A::MAX_INSTRUCTIONS || term_count_ + terms > A::MAX_TERMS ||
                coefficient_count_ + coefficients > A::MAX_COEFFICIENTS || tables_.size() >= max_table_entries;
     }
 
@@ -398,6 +430,8 @@ private:
                    .end = term_count_,
                    .factor_real = static_cast<Real>(where.factor.real()),
                    .factor_imag = static_cast<Real>(where.factor.imag()),
+                   .extra_real = 1,
+                   .extra_imag = 0,
                    .tangent = 0};
     }
 
@@ -411,9 +445,8 @@ private:
     }
 
     void split_terms(const Op& op, Condition also) {
-        terms_.clear();
         for (const Term& term : pass_.terms_of(op)) {
-            terms_.push_back(split({term.where & also, term.factor}));
+            terms_.add(split({term.where & also, term.factor}));
         }
     }
 
@@ -429,7 +462,7 @@ private:
     std::array<int, 64> unmoved_{};
     std::optional<Placement> placement_;
     std::array<int, 64> place_of_{}; ///< Each qubit's bit of the register's number, or else of the thread's.
-    std::vector<SplitTerm> terms_;
+    WaitingTerms terms_;
 
     typename A::PassLaunch launch_{};
     u32 instruction_count_ = 0;

@@ -1,118 +1,5 @@
-// The pass kernel. A work-group takes one tile; each thread holds 2^REGISTER_QUBITS of its amplitudes in registers.
-// Every function is inlined with constant qubit numbers, so that the loops unroll and the array stays in registers.
-
-#define AMPLITUDES (1 << REGISTER_QUBITS)
-#define EACH_AMPLITUDE(i) _Pragma("unroll") for (int i = 0; i < AMPLITUDES; ++i)
-#define HAS(bits, position) ((((bits) >> (position)) & 1) != 0)
-
-INLINE void rotate_pairs(amplitude* a, const int target, const bool twisted, amplitude twist, real tangent) {
-    EACH_AMPLITUDE(i) {
-        if (!HAS(i, target)) {
-            const amplitude zero = a[i];
-            const amplitude one = twisted ? multiply(a[i | 1 << target], twist) : a[i | 1 << target];
-            a[i | 1 << target] = make_amplitude(one.x + tangent * zero.x, one.y + tangent * zero.y);
-            a[i] = make_amplitude(zero.x - tangent * one.x, zero.y - tangent * one.y);
-        }
-    }
-}
-
-// Here and below, `ones` are register qubits that must be 1, and bit i of `chosen` lets amplitude i take part.
-INLINE void apply_phase(amplitude* a, const int ones, u32 chosen, amplitude factor) {
-    EACH_AMPLITUDE(i) {
-        if ((i & ones) == ones && HAS(chosen, i)) {
-            a[i] = multiply(a[i], factor);
-        }
-    }
-}
-
-INLINE void flip_pairs(amplitude* a, const int target, const int ones, u32 chosen) {
-    if (chosen == 0) {
-        return;
-    }
-    EACH_AMPLITUDE(i) {
-        if (!HAS(i, target) && (i & ones) == ones) {
-            const amplitude zero = a[i];
-            const amplitude one = a[i | 1 << target];
-            a[i] = HAS(chosen, i) ? one : zero;
-            a[i | 1 << target] = HAS(chosen, i) ? zero : one;
-        }
-    }
-}
-
-INLINE void apply_matrix1(amplitude* a, const int target, u32 chosen, amplitude m00, amplitude m01, amplitude m10,
-                          amplitude m11) {
-    EACH_AMPLITUDE(i) {
-        if (!HAS(i, target) && HAS(chosen, i)) {
-            const amplitude zero = a[i];
-            const amplitude one = a[i | 1 << target];
-            a[i] = multiply_add(m00, zero, multiply(m01, one));
-            a[i | 1 << target] = multiply_add(m11, one, multiply(m10, zero));
-        }
-    }
-}
-
-// `m` holds the three gauss_factors() of each entry.
-INLINE void apply_matrix2(amplitude* a, const int low, const int high, u32 chosen, CONSTANT const real* m) {
-    EACH_AMPLITUDE(i) {
-        if (!HAS(i, low) && !HAS(i, high) && HAS(chosen, i)) {
-            const int places[4] = {i, i | 1 << low, i | 1 << high, i | 1 << low | 1 << high};
-            const amplitude in[4] = {a[places[0]], a[places[1]], a[places[2]], a[places[3]]};
-#pragma unroll
-            for (int row = 0; row < 4; ++row) {
-                real both = m[12 * row] * (in[0].x + in[0].y);
-#pragma unroll
-                for (int column = 1; column < 4; ++column) {
-                    both += m[12 * row + 3 * column] * (in[column].x + in[column].y);
-                }
-                amplitude out = make_amplitude(both, both);
-#pragma unroll
-                for (int column = 0; column < 4; ++column) {
-                    out.x += m[12 * row + 3 * column + 1] * in[column].y;
-                    out.y += m[12 * row + 3 * column + 2] * in[column].x;
-                }
-                a[places[row]] = out;
-            }
-        }
-    }
-}
-
-// The inputs among the thread's number are the low bits of an index into the table, and those in registers the high.
-INLINE void apply_diagonal(amplitude* a, u32 thread, u32 thread_inputs, u32 register_inputs, u32 chosen,
-                           GLOBAL const amplitude* table) {
-    u32 stride = 1;
-    for (; thread_inputs != 0; thread_inputs &= thread_inputs - 1, stride *= 2) {
-        table += (thread & thread_inputs & (0 - thread_inputs)) != 0 ? stride : 0;
-    }
-    u32 strides[REGISTER_QUBITS];
-#pragma unroll
-    for (int qubit = 0; qubit < REGISTER_QUBITS; ++qubit) {
-        strides[qubit] = HAS(register_inputs, qubit) ? stride : 0;
-        stride += strides[qubit];
-    }
-    EACH_AMPLITUDE(i) {
-        u32 offset = 0;
-#pragma unroll
-        for (int qubit = 0; qubit < REGISTER_QUBITS; ++qubit) {
-            offset += HAS(i, qubit) ? strides[qubit] : 0;
-        }
-        const amplitude product = multiply(a[i], table[offset]);
-        a[i] = HAS(chosen, i) ? product : a[i];
-    }
-}
-
-// This thread's part of an expectation value. Bit i of `negated` gives the sign of amplitude i, which stands for its
-// pair.
-INLINE real expectation_of_pairs(const amplitude* a, const int flips, const bool imaginary, u32 negated) {
-    real sum = 0;
-    EACH_AMPLITUDE(i) {
-        if ((i & flips & -flips) == 0) {
-            const amplitude other = a[i ^ flips];
-            const real part = imaginary ? other.x * a[i].y - other.y * a[i].x : other.x * a[i].x + other.y * a[i].y;
-            sum += HAS(negated, i) ? -part : part;
-        }
-    }
-    return flips != 0 ? 2 * sum : sum;
-}
+// The pass kernel. A work-group takes one tile. Each thread runs the instructions of a stage on the amplitudes
+// in its registers, with register_ops.cl, and between stages the threads exchange them.
 
 INLINE amplitude factor_for(u32 thread, CONSTANT const Instruction* instruction, CONSTANT const ThreadTerm* terms) {
     amplitude factor = make_amplitude(instruction->factor_real, instruction->factor_imag);
@@ -141,22 +28,36 @@ INLINE amplitude factor_for(u32 thread, CONSTANT const Instruction* instruction,
     ON_TWO(code, 1, 0, s) ON_TWO(code, 2, 0, s) ON_TWO(code, 3, 0, s) ON_TWO(code, 4, 0, s) ON_TWO(code, 2, 1, s) \
     ON_TWO(code, 3, 1, s) ON_TWO(code, 4, 1, s) ON_TWO(code, 3, 2, s) ON_TWO(code, 4, 2, s) ON_TWO(code, 4, 3, s)
 
-INLINE void run_instruction(amplitude* a, u32 thread, CONSTANT const PassLaunch* launch, u32 index, const int kind) {
-    CONSTANT const Instruction* const instruction = &launch->instructions[index];
+// Runs the instruction at `index`, which it leaves at the last one that it has used.
+INLINE void run_instruction(amplitude* a, u32 thread, CONSTANT const PassLaunch* launch, u32* index, const int kind) {
+    CONSTANT const Instruction* const instruction = &launch->instructions[*index];
     const u32 all = ~0u;
+    const bool has_pair_ops = kind == DENSE_KERNEL || kind == WIDE_KERNEL;
 #define FACTOR factor_for(thread, instruction, launch->terms)
+#define EXTRA make_amplitude(instruction->extra_real, instruction->extra_imag)
+#define TWIST(selector, if_one) \
+    const amplitude twist = FACTOR; twist_and_rotate_pairs(a, q, selector, twist, if_one, instruction->tangent)
 #define MATRIX (launch->coefficients + instruction->first)
 #define ENTRY(j) make_amplitude(MATRIX[2 * (j)], MATRIX[2 * (j) + 1])
     switch (instruction->code) {
-        EACH_QUBIT(ROTATE, rotate_pairs(a, q, false, a[0], instruction->tangent))
-        EACH_QUBIT(TWIST_AND_ROTATE, rotate_pairs(a, q, true, FACTOR, instruction->tangent))
+        EACH_QUBIT(ROTATE, rotate_pairs(a, q, instruction->tangent))
+        EACH_QUBIT(TWIST_AND_ROTATE, TWIST(q, twist))
+        EACH_RISING_PAIR(TWIST_TWO_WAYS, TWIST(r, multiply(twist, EXTRA)))
+        EACH_FALLING_PAIR(TWIST_TWO_WAYS, TWIST(r, multiply(twist, EXTRA)))
+        EACH_RISING_PAIR(ROTATE_TWO, ++*index;
+            twist_and_rotate_fours(a, q, r, FACTOR, factor_for(thread, instruction + 1, launch->terms), EXTRA,
+                                   instruction->tangent, instruction[1].tangent))
         EACH_QUBIT(PHASE_ON_ONE, apply_phase(a, 1 << q, all, FACTOR))
         EACH_RISING_PAIR(PHASE_ON_TWO, apply_phase(a, 1 << q | 1 << r, all, FACTOR))
         EACH_QUBIT(FLIP, flip_pairs(a, q, 0, CHOSEN))
         EACH_RISING_PAIR(CONTROLLED_FLIP, flip_pairs(a, q, 1 << r, CHOSEN))
         EACH_FALLING_PAIR(CONTROLLED_FLIP, flip_pairs(a, q, 1 << r, CHOSEN))
-        EACH_QUBIT(MATRIX1, if (kind >= DENSE_KERNEL) { apply_matrix1(a, q, CHOSEN, ENTRY(0), ENTRY(1), ENTRY(2), ENTRY(3)); })
-        EACH_RISING_PAIR(MATRIX2, if (kind >= DENSE_KERNEL) { apply_matrix2(a, q, r, kind >= WIDE_KERNEL ? CHOSEN : all, MATRIX); })
+        EACH_QUBIT(MATRIX1,
+            if (kind >= DENSE_KERNEL) { apply_matrix1(a, q, CHOSEN, ENTRY(0), ENTRY(1), ENTRY(2), ENTRY(3)); })
+        EACH_RISING_PAIR(HOP, if (has_pair_ops) { apply_hop(a, q, r, ENTRY(0), ENTRY(1), ENTRY(2), ENTRY(3)); })
+        EACH_RISING_PAIR(GIVENS, if (has_pair_ops) { apply_givens(a, q, r, MATRIX); })
+        EACH_RISING_PAIR(MATRIX2,
+            if (kind >= MATRIX2_KERNEL) { apply_matrix2(a, q, r, kind >= WIDE_KERNEL ? CHOSEN : all, MATRIX); })
     case PHASE:
     case PARITY:
         // A phase has no mask, so its parity is even.
@@ -232,22 +133,14 @@ INLINE u64 thread_index(u64 tile, CONSTANT const IndexBits* bits) {
     return tile;
 }
 
-INLINE u64 register_index(const int i, CONSTANT const IndexBits* bits) {
-    u64 index = 0;
-#pragma unroll
-    for (int qubit = 0; qubit < REGISTER_QUBITS; ++qubit) {
-        index |= HAS(i, qubit) ? bits->registers[qubit] : 0;
-    }
-    return index;
+INLINE u32 flipped_place(u32 place, u32 thread, CONSTANT const Places* places) {
+    return (thread & places->mask) == places->value ? place ^ places->flipped : place;
 }
 
-INLINE u32 register_place(const int i, CONSTANT const u32* vectors) {
-    u32 place = 0;
-#pragma unroll
-    for (int qubit = 0; qubit < REGISTER_QUBITS; ++qubit) {
-        place ^= HAS(i, qubit) ? vectors[qubit] : 0;
-    }
-    return place;
+// Two entries are read as one word, and take one XOR.
+INLINE u32 register_place(u32 place, const int i, CONSTANT const Places* places) {
+    const u32 both = ((CONSTANT const u32*)places->registers)[i / 2] ^ (place | place << 16);
+    return i % 2 == 0 ? both & 0xffff : both >> 16;
 }
 
 #define SHARED(place) (*(LOCAL amplitude*)(shared + (place)))
@@ -273,20 +166,20 @@ INLINE void read_product(amplitude* a, LOCAL char* shared, u32 place, CONSTANT c
             EACH_AMPLITUDE(i) {
                 const amplitude entry = ALIGNED(matrix)[(column * rows + i % rows) * spread];
                 const int from = i - i % rows + column;
-                const amplitude input = SHARED(place ^ register_place(from, stage->read_vectors));
+                const amplitude input = SHARED(register_place(place, from, &stage->read));
                 if (!tensor) {
                     a[i] = multiply_add(entry, input, a[i]);
                 } else if ((i & rows) == 0) {
                     TENSOR_MULTIPLY_ADD(a[i], a[i | rows], input,
-                                        SHARED(place ^ register_place(from | rows, stage->read_vectors)), entry);
+                                        SHARED(register_place(place, from | rows, &stage->read)), entry);
                 }
             }
         }
-        if (block >> block_qubits != 0) {
+        if ((tensor && row_qubits < 2) || block >> block_qubits != 0) {
             break;
         }
         const u32 changing = first_block_qubit + (u32)COUNT_BITS(~block & (block - 1));
-        place ^= (stage->thread_vectors[changing] >> 16) * (u32)sizeof(amplitude);
+        place ^= stage->thread_vectors[changing] >> 16;
     }
 }
 
@@ -298,11 +191,11 @@ INLINE void exchange(amplitude* a, u32 thread, LOCAL char* shared, CONSTANT cons
     for (int qubit = 0; qubit < MAX_THREAD_QUBITS; ++qubit) {
         places ^= HAS(LOCAL_ID, qubit) ? stage->thread_vectors[qubit] : 0;
     }
-    const u32 write = (places & 0xffff) * (u32)sizeof(amplitude);
-    const u32 read = (places >> 16) * (u32)sizeof(amplitude);
+    const u32 write = flipped_place(places & 0xffff, thread, &stage->write);
+    const u32 read = flipped_place(places >> 16, thread, &stage->read);
     BARRIER;
     EACH_AMPLITUDE(i) {
-        SHARED(write ^ register_place(i, stage->write_vectors)) = a[i];
+        SHARED(register_place(write, i, &stage->write)) = a[i];
     }
     BARRIER;
     const u32 chosen = multiplies ? CHOSEN : 0;
@@ -320,10 +213,10 @@ INLINE void exchange(amplitude* a, u32 thread, LOCAL char* shared, CONSTANT cons
             READ_PRODUCT(2, true);
         }
     }
-    if (chosen != ~0u >> (32 - AMPLITUDES)) {
+    if (chosen != EVERY_AMPLITUDE) {
         EACH_AMPLITUDE(i) {
             if (!HAS(chosen, i)) {
-                a[i] = SHARED(read ^ register_place(i, stage->read_vectors));
+                a[i] = SHARED(register_place(read, i, &stage->read));
             }
         }
     }
@@ -341,11 +234,14 @@ INLINE void run_pass(STATE_PARAMETERS, CONSTANT const PassLaunch* launch, LOCAL 
     amplitude a[AMPLITUDES];
 
     const u64 source = thread_index(tile, &launch->load);
-    EACH_AMPLITUDE(i) {
-        const u64 index = source + register_index(i, &launch->load);
-        a[i] = make_amplitude(0, 0);
-        if (index < launch->filled) {
-            a[i] = AT(row_start + index);
+    const u32 filled = source < launch->filled ? launch->filled_registers : 0;
+    if (filled == EVERY_AMPLITUDE) {
+        EACH_AMPLITUDE(i) {
+            a[i] = PAST(row_start + source, launch->load.registers[i]);
+        }
+    } else {
+        EACH_AMPLITUDE(i) {
+            a[i] = HAS(filled, i) ? PAST(row_start + source, launch->load.registers[i]) : make_amplitude(0, 0);
         }
     }
     u32 next = 0;
@@ -355,16 +251,16 @@ INLINE void run_pass(STATE_PARAMETERS, CONSTANT const PassLaunch* launch, LOCAL 
         }
         for (const u32 end = launch->stages[stage].end; kind != PRODUCT_KERNEL && next != end; ++next) {
             CONSTANT const Instruction* const instruction = &launch->instructions[next];
-            if (has_expectations && instruction->code >= ROW_MATRIX) {
+            const u32 code = instruction->code;
+            if (has_expectations && code >= ROW_MATRIX) {
                 const u64 matrix = row * launch->rows.matrices_per_row + instruction->first;
                 run_row_instruction(a, thread, instruction, &AT(launch->rows.matrices + 4 * matrix));
-            } else if (has_expectations && instruction->code >= EXPECTATION) {
+            } else if (has_expectations && code >= EXPECTATION) {
                 expectation_of_registers(a, thread, instruction, (LOCAL real*)shared);
-            } else if (kind >= WIDE_KERNEL && instruction->code >= DIAGONAL) {
-                apply_diagonal(a, thread, instruction->end, instruction->code - DIAGONAL, CHOSEN,
-                               tables + instruction->first);
+            } else if (kind >= WIDE_KERNEL && code >= DIAGONAL) {
+                apply_diagonal(a, thread, instruction->end, code - DIAGONAL, CHOSEN, tables + instruction->first);
             } else {
-                run_instruction(a, thread, launch, next, kind);
+                run_instruction(a, thread, launch, &next, kind);
             }
         }
         if (has_expectations) {
@@ -380,13 +276,14 @@ INLINE void run_pass(STATE_PARAMETERS, CONSTANT const PassLaunch* launch, LOCAL 
                  launch->thread_qubits, tables);
         next += multiplies ? 1 : 0;
     }
-    // A thread may write where another has read.
-    GLOBAL_BARRIER;
+    if (launch->stage_count == 1) {
+        GLOBAL_BARRIER; // A thread may write where another has read.
+    }
     if (has_expectations && launch->only_reads != 0) {
         return;
     }
     const u64 destination = row_start + thread_index(tile, &launch->store);
     EACH_AMPLITUDE(i) {
-        AT(destination + register_index(i, &launch->store)) = a[i];
+        PAST(destination, launch->store.registers[i]) = a[i];
     }
 }

@@ -20,12 +20,14 @@ Shape shape_for(Precision precision, int width, int register_qubits, int thread_
                            .min_width = register_qubits,
                            .spare_qubits = 2,
                            .dense_qubits = 7, // A wider one could keep a launch running for too long.
-                           .lead_qubits = 3},
+                           .lead_qubits = 4,
+                           .pair_ops = true},
                           options, largest);
 }
 
 BatchShape batch_shape_for(Shape shape) {
     shape.lead_qubits = -4; // Many rows repay a longer search.
+    shape.pair_ops = false;
     // With several streams, one piece's table and results travel while another runs.
     return {.shape = shape, .widest = widest_batch, .piece_bytes = bit(27), .streams = 4};
 }

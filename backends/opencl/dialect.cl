@@ -17,6 +17,7 @@ typedef float real;
 typedef float2 amplitude;
 #endif
 
+typedef ushort u16;
 typedef uint u32;
 typedef ulong u64;
 
@@ -54,6 +55,8 @@ INLINE GLOBAL amplitude* find_amplitude(STATE_PARAMETERS, u64 index) {
     return ((segment & 4) != 0 ? high : low) + (index & (((u64)1 << segment_qubits) - 1));
 }
 #define AT(index) (*find_amplitude(STATE, index))
+#define PAST(index, bytes) AT((index) + (bytes) / sizeof(amplitude))
 #else
 #define AT(index) s0[index]
+#define PAST(index, bytes) (*(GLOBAL amplitude*)((GLOBAL char*)(s0 + (index)) + (bytes)))
 #endif

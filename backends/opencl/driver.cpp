@@ -7,6 +7,7 @@
 #include <embedded/pass_entry.cl.hpp>
 #include <embedded/pass_kernel.cl.hpp>
 #include <embedded/primitive_kernels.cl.hpp>
+#include <embedded/register_ops.cl.hpp>
 
 #include <kronket/error.hpp>
 #include <kronket/stopwatch.hpp>
@@ -40,7 +41,7 @@ std::string failure_with(const std::string& options) {
 cl::Program pass_program(Runtime& runtime, const std::string& options, int kind) {
     using namespace embedded;
     try {
-        return runtime.program({dialect_cl, arguments_cl, common_cl, pass_kernel_cl, pass_entry_cl},
+        return runtime.program({dialect_cl, arguments_cl, common_cl, register_ops_cl, pass_kernel_cl, pass_entry_cl},
                                fmt::format("{} -DPASS_KIND={}", options, kind));
     } catch (const DeviceError&) {
         runtime.leave_mark(failure_with(options));

@@ -222,7 +222,7 @@ void BatchPlanner::plan_queue() {
     if (operations.empty()) {
         return;
     }
-    Binder binder(operations, plan_.scale);
+    Binder binder(operations, shape_, plan_.scale);
     for (Planner planner(tasks_of(operations), layout_, shape_); !planner.done();) {
         ProgressReporter::poll();
         const PlannedPass planned = planner.next();

@@ -1,6 +1,7 @@
 #include "sim/statevector/binder.hpp"
 
 #include "sim/statevector/fusion.hpp"
+#include "sim/statevector/givens.hpp"
 
 #include <algorithm>
 #include <utility>
@@ -14,8 +15,11 @@ using backends::Term;
 /// Each rotation searches the waiting phases, so their number is bounded.
 constexpr std::size_t max_held = 512;
 
-/// Stored amplitudes stay within this many powers of two of the true ones, well inside single precision's range.
-constexpr int max_drift = 24;
+/// The powers of two between which the scale stays, so that squares of stored amplitudes are well inside single
+/// precision's range. Rotations only shrink it, so it starts again from the top.
+constexpr int least_scale = -40;
+constexpr int greatest_scale = 16;
+constexpr int largest_step = 96;
 
 /// A 2x2 matrix as scale · diag(1, after) · [[1, -tangent], [tangent, 1]] · diag(1, before).
 struct Rotation {
@@ -61,8 +65,11 @@ void merge_into(std::vector<Term>& terms, Condition where, Complex factor) {
 
 } // namespace
 
-Binder::Binder(std::span<const Operation> operations, Complex& scale)
-    : operations_(operations), passes_phase_on_(operations.size()), scale_(scale) {
+Binder::Binder(std::span<const Operation> operations, const backends::Shape& shape, Complex& scale)
+    : operations_(operations), passes_phase_on_(operations.size()),
+      has_pair_ops_(shape.pair_ops &&
+                    std::ranges::count(operations, Operation::Kind::expectation, &Operation::kind) == 0),
+      scale_(scale) {
     held_singles_.fill(1);
     // While the state is still growing, a phase costs less now than later.
     std::size_t last_join = 0;
@@ -97,6 +104,7 @@ backends::Pass& Binder::bind(const PlannedPass& planned, bool last) {
 
     for (const PlannedStage& stage : planned.stages) {
         const auto first = static_cast<std::uint32_t>(pass_.ops.size());
+        stage_fuses_ = stage.fuses;
         for (auto task = stage.tasks.begin(); task != stage.tasks.end();) {
             const Operation* operation = &operations_[task++->index];
             Operation fused;
@@ -146,7 +154,11 @@ void Binder::bind(const Operation& operation) {
         }
         break;
     case Kind::dense:
-        bind_dense(operation);
+        if (has_pair_ops_ && operation.is_hop()) {
+            bind_hop(operation);
+        } else {
+            bind_dense(operation);
+        }
         break;
     case Kind::diagonal:
         bind_diagonal(operation);
@@ -229,6 +241,33 @@ void Binder::add_to_result(std::size_t result, Mask flips, Mask signs, double fa
     expectations_.push_back({result, sum_count_++, factor});
 }
 
+// The phases that wait on the two slots can go on waiting, if the block's corners make up for that.
+void Binder::bind_hop(const Operation& operation) {
+    const Mask pair = operation.targets;
+    const int low = lowest_bit(pair);
+    const int high = lowest_bit(pair & ~bit(low));
+    const bool passes =
+        std::abs(std::norm(held_singles_[low]) - 1) + std::abs(std::norm(held_singles_[high]) - 1) < 1e-9;
+    const Complex low_phase = passes ? std::exchange(held_singles_[low], 1) : 1;
+    const Complex high_phase = passes ? std::exchange(held_singles_[high], 1) : 1;
+    release(pair);
+    held_singles_[low] = low_phase;
+    held_singles_[high] = high_phase;
+
+    const auto entries = operation.matrix->entries();
+    const Complex common = entries[0];
+    std::array block = {entries[5] / common, entries[6] * high_phase / (common * low_phase),
+                        entries[9] * low_phase / (common * high_phase), entries[10] / common};
+    if (layout_.position[low] > layout_.position[high]) {
+        std::ranges::reverse(block);
+    }
+    emit(Op::Kind::hop, pair, {}, block);
+    scale_ *= common;
+    if (entries[15] != common) {
+        hold({pair, pair}, entries[15] / common);
+    }
+}
+
 void Binder::bind_dense(const Operation& operation) {
     // Without a control, the waiting phases of single targets go into the columns.
     std::vector<Complex> column_factors(operation.matrix->dimension(), 1);
@@ -240,22 +279,38 @@ void Binder::bind_dense(const Operation& operation) {
         filled *= 2;
     }
     release(operation.targets);
-    emit(Op::Kind::dense, operation.targets, operation.control);
     const auto order = backends::old_indices(operation.targets, layout_.position);
+    std::vector<Complex> entries;
+    entries.reserve(order.size() * order.size());
     for (const Mask row : order) {
         for (const Mask column : order) {
-            pass_.coefficients.push_back(operation.matrix->entries()[row * order.size() + column] *
-                                         column_factors[column]);
+            entries.push_back(operation.matrix->entries()[row * order.size() + column] * column_factors[column]);
         }
     }
+    if (filled != 4 || !bind_givens(operation.targets, entries)) {
+        emit(Op::Kind::dense, operation.targets, operation.control, entries);
+    }
+}
+
+bool Binder::bind_givens(Mask targets, std::span<const Complex> entries) {
+    const auto form = has_pair_ops_ && !stage_fuses_ ? as_givens(entries) : std::nullopt;
+    if (form) {
+        emit(Op::Kind::givens, targets, {}, form->coefficients);
+        scale_ *= form->scale;
+        const Mask positions = pass_.ops.back().targets;
+        for (const int slot : Bits(targets)) {
+            held_singles_[slot] = form->phases[layout_.position[slot] == lowest_bit(positions) ? 0 : 1];
+        }
+    }
+    return form.has_value();
 }
 
 void Binder::bind_diagonal(const Operation& operation) {
     const Mask held = operation.inputs & layout_.held();
     emit(Op::Kind::diagonal, 0, operation.control);
     pass_.ops.back().inputs = move_bits(held, layout_.position);
-    for (const Mask index : backends::old_indices(held, layout_.position)) {
-        pass_.coefficients.push_back(operation.table[extract(deposit(index, held), operation.inputs)]);
+    for (const Mask index : backends::old_indices(held, layout_.position, operation.inputs)) {
+        pass_.coefficients.push_back(operation.table[index]);
     }
 }
 
@@ -290,8 +345,9 @@ void Binder::bind_one_qubit(int slot, std::span<const Complex> entries) {
 // By a power of two, which adds no rounding.
 void Binder::keep_in_range() {
     const double size = std::max(std::abs(scale_.real()), std::abs(scale_.imag()));
-    if (size != 0 && (size < 1.0 / bit(max_drift) || size > bit(max_drift))) {
-        const double factor = std::ldexp(1.0, std::clamp(std::ilogb(size), -4 * max_drift, 4 * max_drift));
+    if (size != 0 && (size < 1.0 / bit(-least_scale) || size > bit(greatest_scale))) {
+        const int step = std::ilogb(size) - (size < 1 ? greatest_scale - 1 : 0);
+        const double factor = std::ldexp(1.0, std::clamp(step, -largest_step, largest_step));
         add_term({}, factor);
         emit_phase({});
         scale_ /= factor;

@@ -11,7 +11,7 @@ namespace kronket::sim {
 class Binder {
 public:
     /// The true state is `scale` times the stored one. The binder moves common factors into it.
-    Binder(std::span<const Operation> operations, Complex& scale);
+    Binder(std::span<const Operation> operations, const backends::Shape& shape, Complex& scale);
 
     /// After the `last` pass nothing waits. The result is valid until the next call.
     [[nodiscard]] backends::Pass& bind(const PlannedPass& planned, bool last);
@@ -31,7 +31,9 @@ private:
     void bind(const Operation& operation);
     void bind_one_qubit(int slot, std::span<const Complex> entries);
     void bind_flip(const Operation& operation);
+    void bind_hop(const Operation& operation);
     void bind_dense(const Operation& operation);
+    [[nodiscard]] bool bind_givens(Mask targets, std::span<const Complex> entries);
     void bind_diagonal(const Operation& operation);
     void bind_expectation(const Operation& operation);
     void add_to_result(std::size_t result, Mask flips, Mask signs, double factor);
@@ -50,6 +52,7 @@ private:
 
     std::span<const Operation> operations_;
     std::vector<bool> passes_phase_on_; ///< For each CX, whether the next to change either slot is a rotation.
+    bool has_pair_ops_;
     Complex& scale_;
     std::array<Complex, max_slots> held_singles_; ///< The factor where one slot is 1.
     std::vector<backends::Term> held_terms_;
@@ -58,6 +61,7 @@ private:
     std::size_t sum_count_ = 0;
 
     Layout layout_;
+    bool stage_fuses_ = false;
     backends::Pass pass_;
     std::size_t claimed_terms_ = 0; ///< The pass's terms from here on go to the next op.
 };

@@ -109,7 +109,7 @@ private:
             // Phases merge by themselves, and would lose their freedom to run outside the tile.
             cost += operations_[index].targets != 0 ? operations_[index].cost() : 0;
         }
-        return cost >= Operation{.kind = Kind::dense, .targets = block.pair}.cost();
+        return cost >= dense_cost(2);
     }
 
     void fuse(Block& block) {

@@ -2,9 +2,11 @@
 #pragma once
 
 #include "backends/pass.hpp"
+#include "sim/statevector/givens.hpp"
 
 #include <kronket/operator.hpp>
 
+#include <algorithm>
 #include <optional>
 
 namespace kronket::sim {
@@ -13,6 +15,11 @@ using backends::Condition;
 
 /// Slots are bits of a Mask, and an index into 2^slots amplitudes must fit one too.
 inline constexpr int max_slots = 63;
+
+/// In multiply-adds per amplitude, of a matrix without structure on this many slots.
+[[nodiscard]] constexpr int dense_cost(int slots) {
+    return 1 + (3 << slots);
+}
 
 /// A step on slots, which the planner puts into a pass.
 struct Operation {
@@ -46,6 +53,17 @@ struct Operation {
 
     [[nodiscard]] bool is_plain_dense() const { return kind == Kind::dense && control.mask == 0; }
 
+    /// Whether it is a matrix on two slots that keeps their number of ones, and so mixes only 01 with 10.
+    [[nodiscard]] bool is_hop() const {
+        if (!is_plain_dense() || count_bits(targets) != 2) {
+            return false;
+        }
+        const auto entries = matrix->entries();
+        return std::ranges::all_of(std::array{1, 2, 3, 4, 7, 8, 11, 12, 13, 14},
+                                   [&](int at) { return entries[at] == 0.0; }) &&
+               std::abs(std::norm(entries[0]) - 1) < 1e-9;
+    }
+
     /// Roughly, in multiply-adds per amplitude.
     [[nodiscard]] int cost() const {
         switch (kind) {
@@ -57,7 +75,10 @@ struct Operation {
         case Kind::row_matrix:
             return 4;
         case Kind::dense:
-            return 1 + (3 << count_bits(targets));
+            if (is_plain_dense() && count_bits(targets) == 2 && suits_givens(matrix->entries())) {
+                return 11;
+            }
+            return is_hop() ? 4 : dense_cost(count_bits(targets));
         case Kind::removed:
         case Kind::phase:
         case Kind::parity:

@@ -118,7 +118,9 @@ Planner::Selection Planner::select(Mask previous_tile) {
         }
         limits.allowed = growth_.allowed();
         const int reachable = std::min(count_bits(limits.allowed), layout_.width() + limits.strangers);
-        limits.trials = trials_for(reachable - shape_.lead_qubits - 2, 2048);
+        // A device that leads is idle while the state is still narrow, so then the search hides behind no pass.
+        const int idling = layout_.width() < final_width() ? std::max(0, shape_.lead_qubits) : 0;
+        limits.trials = trials_for(reachable - shape_.lead_qubits - idling - 2, 2048);
         pick = agenda_.choose(limits);
         if (growth_.is_complete() || pick.weight >= worthwhile) {
             break;
@@ -162,8 +164,8 @@ void Planner::bring_forward(Mask tile, Mask wanted) {
 
 std::vector<PlannedStage> Planner::plan_stages(std::vector<Task> tasks, Mask tile) const {
     // Fusing before the tiles are chosen would take more passes.
-    const int pair_weight = Operation{.kind = Operation::Kind::dense, .targets = 3}.cost();
-    const auto dense_count = std::ranges::count_if(tasks, [&](const Task& task) { return task.weight >= pair_weight; });
+    const auto dense_count =
+        std::ranges::count_if(tasks, [](const Task& task) { return task.weight >= dense_cost(2); });
     const auto count = std::ranges::count_if(tasks, &Task::targets);
     const bool fuses = shape_.fused_qubits > 2 && 4 * dense_count > 3 * count &&
                        count_bits(tile) >= shape_.fused_qubits + shape_.spare_qubits;

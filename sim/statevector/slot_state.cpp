@@ -237,7 +237,7 @@ void SlotState::run_passes(std::span<const Operation> operations, const backends
         return CachingPlanner({tasks_of(operations), layout_, shape}, *context_->plans);
     });
     reserve_slice(count_bits(slots_after(operations, layout_)));
-    Binder binder(operations, scale_);
+    Binder binder(operations, shape, scale_);
     while (!planner.done()) {
         ProgressReporter::poll();
         std::size_t tasks = 0;

@@ -3,7 +3,7 @@ kronket_configure(kronket-sim-support)
 kronket_skip_optimising(kronket-sim-support)
 target_link_libraries(kronket-sim-support PUBLIC kronket-test-support)
 
-kronket_add_tests(statevector statevector/planner_test.cpp statevector/preparation_test.cpp
+kronket_add_tests(statevector statevector/givens_test.cpp statevector/planner_test.cpp statevector/preparation_test.cpp
     statevector/statevector_engine_test.cpp)
 kronket_add_tests(sim agreement_test.cpp state_test.cpp analysis/contractions_test.cpp choice/choice_test.cpp
     engine/progress_test.cpp files/readers_test.cpp files/starting_state_test.cpp
@@ -16,7 +16,7 @@ kronket_add_tests(batch batch/table_test.cpp batch/trajectories_test.cpp)
 target_link_libraries(test-batch PRIVATE kronket-sim-support)
 target_link_libraries(test-methods PRIVATE kronket-sim-support)
 target_link_libraries(test-statevector PRIVATE kronket-sim-support)
-target_link_libraries(test-sim PRIVATE kronket-sim-support)
+target_link_libraries(test-sim PRIVATE kronket-sim-support Eigen3::Eigen)
 add_subdirectory(ranks)
 
 foreach(backend cuda opencl)

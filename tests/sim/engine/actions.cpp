@@ -1,5 +1,7 @@
 #include "tests/sim/engine/actions.hpp"
 
+#include <kronket/operator.hpp>
+
 #include <algorithm>
 #include <numbers>
 #include <numeric>
@@ -36,7 +38,8 @@ public:
         case 10:
             return actions.push_back(with_controls(dense(first(1 + below(2)))));
         case 11:
-            return actions.push_back(with_controls(below(3) == 0 ? dense(first(1 + below(5))) : dense(first(2))));
+            return actions.push_back(
+                with_controls(below(3) == 0 ? dense(first(1 + below(5))) : dense_or_hop(first(2))));
         case 12:
             return actions.push_back(with_controls(permutation_with_phases(first(1 + below(3)))));
         case 13:
@@ -57,6 +60,25 @@ public:
             std::shuffle(order_.begin(), order_.end(), random_);
             actions.push_back(with_controls((this->*make)(first(width))));
         }
+    }
+
+    Action general_pair() {
+        std::shuffle(order_.begin(), order_.end(), random_);
+        Operator product = Operator::identity(2);
+        for (int factor = 0; factor < 3; ++factor) {
+            product = dot(product, Operator::from_entries(random_unitary(2)));
+        }
+        return matrix_on(first(2), {product.entries().begin(), product.entries().end()});
+    }
+
+    Action nearby_flip() {
+        const auto near = std::min<std::ptrdiff_t>(6, std::ssize(order_));
+        std::shuffle(order_.begin(), below(12) == 0 ? order_.end() : order_.begin() + near, random_);
+        Action flip = matrix_on(first(1), {0, 1, 1, 0});
+        for (int next = 1 + below(2); next > 0; --next) {
+            flip.controls.push_back({order_[next], below(4) != 0});
+        }
+        return flip;
     }
 
 private:
@@ -98,6 +120,17 @@ private:
     }
 
     Action dense(const std::vector<int>& targets) { return matrix_on(targets, random_unitary(int(targets.size()))); }
+
+    /// On a pair, half of them keep the number of ones.
+    Action dense_or_hop(const std::vector<int>& targets) {
+        if (targets.size() != 2 || below(2) == 0) {
+            return dense(targets);
+        }
+        const auto block = random_unitary(1);
+        const Complex none = std::polar(1.0, angle());
+        const Complex both = below(2) == 0 ? none : std::polar(1.0, angle());
+        return matrix_on(targets, {none, 0, 0, 0, 0, block[0], block[1], 0, 0, block[2], block[3], 0, 0, 0, 0, both});
+    }
 
     Action diagonal(const std::vector<int>& targets) {
         Action action = matrix_on(targets, std::vector<Complex>(std::size_t{1} << targets.size()));
@@ -241,6 +274,20 @@ std::vector<Action> random_actions(int qubits, int count, std::uint64_t seed, bo
     while (std::ssize(actions) < count) {
         maker.add_one(actions, unitary);
     }
+    return actions;
+}
+
+std::vector<Action> general_pair_actions(int qubits, int count, std::uint64_t seed) {
+    ActionMaker maker(qubits, seed);
+    std::vector<Action> actions(count);
+    std::ranges::generate(actions, [&] { return maker.general_pair(); });
+    return actions;
+}
+
+std::vector<Action> reversible_actions(int qubits, int count, std::uint64_t seed) {
+    ActionMaker maker(qubits, seed);
+    std::vector<Action> actions(count);
+    std::ranges::generate(actions, [&] { return maker.nearby_flip(); });
     return actions;
 }
 

@@ -16,6 +16,12 @@ namespace kronket::test {
 /// Dense, diagonal, permuting and pairing gates on `width` qubits, with any controls, among gates of every other kind.
 [[nodiscard]] std::vector<Action> wide_actions(int qubits, int width, std::uint64_t seed);
 
+/// Unitaries without structure, each on a random pair.
+[[nodiscard]] std::vector<Action> general_pair_actions(int qubits, int count, std::uint64_t seed);
+
+/// X gates with any controls, each on qubits close to those of the one before, as in arithmetic.
+[[nodiscard]] std::vector<Action> reversible_actions(int qubits, int count, std::uint64_t seed);
+
 void apply_all(sim::Engine& engine, std::span<const Action> actions);
 [[nodiscard]] std::vector<Complex> read_all(sim::Engine& engine);
 

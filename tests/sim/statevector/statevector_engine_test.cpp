@@ -68,6 +68,26 @@ TEST_CASE("random actions give the reference's state") {
     }
 }
 
+TEST_CASE("general gates on pairs give the reference's state, alone and among others") {
+    for (const int qubits : {2, 5, 9, 15}) {
+        check_state(qubits, general_pair_actions(qubits, qubits < 10 ? 600 : 100, qubits));
+        std::vector<Action> mixed;
+        for (int round = 0; round < 8; ++round) {
+            std::ranges::copy(general_pair_actions(qubits, 5, round), std::back_inserter(mixed));
+            std::ranges::copy(random_actions(qubits, 10, round), std::back_inserter(mixed));
+        }
+        check_state(qubits, mixed);
+    }
+}
+
+TEST_CASE("long runs of flips give the reference's state") {
+    for (const int qubits : {12, 17}) {
+        auto actions = general_pair_actions(qubits, 2 * qubits, 3);
+        std::ranges::copy(reversible_actions(qubits, 200, qubits), std::back_inserter(actions));
+        check_state(qubits, actions);
+    }
+}
+
 TEST_CASE("a pass too long for one launch is split") {
     check_state(7, random_actions(7, 40, 5));
     std::vector<Action> actions;
