@@ -8,7 +8,6 @@
 #include <algorithm>
 #include <array>
 #include <span>
-#include <utility>
 #include <vector>
 
 namespace kronket::backends {
@@ -134,17 +133,6 @@ struct Pass {
     }
     [[nodiscard]] std::span<const Term> terms_of(const Op& op) const {
         return std::span(terms).subspan(op.first_term, op.term_count);
-    }
-
-    /// The rotations at the front of `next` that make a layer: all their terms can be applied before the first.
-    [[nodiscard]] std::span<const Op> layer_of(std::span<const Op> next) const {
-        Mask rotated = 0;
-        const auto end = std::ranges::find_if(next, [&](const Op& op) {
-            Mask support = op.targets;
-            std::ranges::for_each(terms_of(op), [&](const Term& term) { support |= term.where.mask; });
-            return op.kind != Op::Kind::rotate || (support & std::exchange(rotated, rotated | op.targets)) != 0;
-        });
-        return {next.begin(), end};
     }
 
     /// Roughly, in multiply-adds per amplitude.

@@ -225,7 +225,7 @@ private:
         }
     }
 
-    /// This is a matrix on one qubit, but for where its pairs lie.
+    /// It runs as a matrix1 whose pairs start at the smaller stride, and lie the difference of the two apart.
     void add_hop(Mask targets, const Complex* entries) {
         const std::uint32_t low = stride_of(lowest_bit(targets));
         const std::uint32_t high = stride_of(lowest_bit(deposit(2, targets)));

@@ -1,6 +1,7 @@
 // The kernels' arguments as C++ types, in each precision.
 #pragma once
 
+#include <bit>
 #include <cstdint>
 
 namespace kronket::backends::gpu {
@@ -15,6 +16,7 @@ struct Arguments {
 #include "backends/gpu/arguments.cl"
 };
 
+static_assert(std::endian::native == std::endian::little, "the pass kernel reads two Places at a time");
 static_assert(sizeof(Arguments<double>::PassLaunch) + 64 <= 32764);
 
 } // namespace kronket::backends::gpu

@@ -179,7 +179,7 @@ private:
             break;
         }
         case Op::Kind::rotate:
-            ops = pass_.layer_of(ops);
+            ops = layer_of(ops);
             add_layer(ops);
             return std::ssize(ops);
         case Op::Kind::flip:
@@ -329,6 +329,17 @@ private:
         instruction.first = static_cast<u32>(tables_.size());
         kernel_ = A::WIDE_KERNEL;
         return instruction;
+    }
+
+    /// The rotations at the front of `next` that make a layer: all their terms can be applied before the first.
+    [[nodiscard]] std::span<const Op> layer_of(std::span<const Op> next) const {
+        Mask rotated = 0;
+        const auto end = std::ranges::find_if(next, [&](const Op& op) {
+            Mask support = op.targets;
+            std::ranges::for_each(pass_.terms_of(op), [&](const Term& term) { support |= term.where.mask; });
+            return op.kind != Op::Kind::rotate || (support & std::exchange(rotated, rotated | op.targets)) != 0;
+        });
+        return {next.begin(), end};
     }
 
     /// Each term rides on the first rotation that changes one of its qubits, if that has room for it.

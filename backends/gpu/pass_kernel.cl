@@ -276,8 +276,9 @@ INLINE void run_pass(STATE_PARAMETERS, CONSTANT const PassLaunch* launch, LOCAL 
                  launch->thread_qubits, tables);
         next += multiplies ? 1 : 0;
     }
+    // A thread may write where another has read. If there was an exchange, all had their values before its barrier.
     if (launch->stage_count == 1) {
-        GLOBAL_BARRIER; // A thread may write where another has read.
+        GLOBAL_BARRIER;
     }
     if (has_expectations && launch->only_reads != 0) {
         return;

@@ -6,6 +6,7 @@
 #include "sim/engine/actions.hpp"
 #include "sim/engine/observable_set.hpp"
 #include "sim/engine/progress_reporter.hpp"
+#include "sim/gradient/gradient.hpp"
 
 #include <algorithm>
 #include <cmath>
@@ -14,12 +15,6 @@
 
 namespace kronket::sim {
 namespace {
-
-/// The exponent of the largest of some numbers. H psi is kept divided by that power of two, within a float's range.
-int exponent_of(std::span<const double> numbers) {
-    const double largest = std::ranges::max(numbers | std::views::transform([](double one) { return std::abs(one); }));
-    return std::isnormal(largest) ? std::ilogb(largest) : 0;
-}
 
 /// As Engine::add_products() for one term, but with a `column`, it is also multiplied by the row's value.
 void add_term(BatchPlanner& planner, int selector, const PauliTerm& term, std::optional<std::uint32_t> column) {

@@ -34,6 +34,11 @@ VariedGate varied_gate(const circuits::Execution& execution) {
 
 } // namespace
 
+int exponent_of(std::span<const double> numbers) {
+    const double largest = std::ranges::max(numbers | std::views::transform([](double one) { return std::abs(one); }));
+    return std::isnormal(largest) ? std::ilogb(largest) : 0;
+}
+
 GradientTape::GradientTape(const Circuit& circuit, const Bindings& parameters)
     : selector_(circuit.num_qubits()), parameters_(circuit.parameters()) {
     circuits::Execution execution(circuit, {.bindings = parameters, .keep_formulas = true});
@@ -68,14 +73,24 @@ Bindings GradientTape::differentiate(Engine& engine, const PauliSum& observable)
     for (const auto& name : parameters_) {
         gradient[name] = 0;
     }
-    if (first_varied_) {
-        engine.add_products(selector_, observable.terms());
+    std::vector<PauliTerm> terms;
+    std::vector<double> coefficients;
+    for (const PauliTerm& term : observable.terms()) {
+        if (!term.qubits.empty()) {
+            terms.push_back(term);
+            coefficients.push_back(term.coefficient);
+        }
+    }
+    if (first_varied_ && !terms.empty()) {
+        const double unit = std::ldexp(1.0, exponent_of(coefficients));
+        std::ranges::for_each(terms, [&](PauliTerm& term) { term.coefficient /= unit; });
+        engine.add_products(selector_, terms);
         // With dU = -i G U, a derivative is 2 Im <H psi|G|psi>: minus the expectation of G with Y on the selector.
         const auto go_back = [&](const Stretch& stretch) {
             const std::vector<double> values = stretch.pass.run(engine, selector_);
             for (std::size_t index = 0; index < values.size(); ++index) {
                 for (const auto& [name, slope] : stretch.slopes[index]) {
-                    gradient[name] -= slope * values[index];
+                    gradient[name] -= slope * values[index] * unit;
                 }
             }
         };

@@ -42,4 +42,7 @@ private:
     Stretch last_;                               ///< Kept for all observables, since most circuits have no other.
 };
 
+/// The exponent of the largest of some numbers. H psi is kept divided by that power of two, within a float's range.
+[[nodiscard]] int exponent_of(std::span<const double> numbers);
+
 } // namespace kronket::sim

@@ -16,9 +16,11 @@ using backends::Term;
 constexpr std::size_t max_held = 512;
 
 /// The powers of two between which the scale stays, so that squares of stored amplitudes are well inside single
-/// precision's range. Rotations only shrink it, so it starts again from the top.
+/// precision's range. Rotations only shrink it, so when it falls below the least, it is raised to the greatest.
 constexpr int least_scale = -40;
 constexpr int greatest_scale = 16;
+
+/// The largest power of two that moves into the state at once, which a float must hold.
 constexpr int largest_step = 96;
 
 /// A 2x2 matrix as scale · diag(1, after) · [[1, -tangent], [tangent, 1]] · diag(1, before).

@@ -21,6 +21,10 @@ inline constexpr int max_slots = 63;
     return 1 + (3 << slots);
 }
 
+/// Likewise, of the two kinds of matrix on a pair that have an op of their own, outside batches and gradients.
+inline constexpr int givens_cost = 11;
+inline constexpr int hop_cost = 4;
+
 /// A step on slots, which the planner puts into a pass.
 struct Operation {
     enum class Kind {
@@ -76,9 +80,9 @@ struct Operation {
             return 4;
         case Kind::dense:
             if (is_plain_dense() && count_bits(targets) == 2 && suits_givens(matrix->entries())) {
-                return 11;
+                return givens_cost;
             }
-            return is_hop() ? 4 : dense_cost(count_bits(targets));
+            return is_hop() ? hop_cost : dense_cost(count_bits(targets));
         case Kind::removed:
         case Kind::phase:
         case Kind::parity:

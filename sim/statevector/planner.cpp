@@ -118,7 +118,7 @@ Planner::Selection Planner::select(Mask previous_tile) {
         }
         limits.allowed = growth_.allowed();
         const int reachable = std::min(count_bits(limits.allowed), layout_.width() + limits.strangers);
-        // A device that leads is idle while the state is still narrow, so then the search hides behind no pass.
+        // A GPU runs a pass while the next is planned. While the state is narrow it would wait, so search less.
         const int idling = layout_.width() < final_width() ? std::max(0, shape_.lead_qubits) : 0;
         limits.trials = trials_for(reachable - shape_.lead_qubits - idling - 2, 2048);
         pick = agenda_.choose(limits);

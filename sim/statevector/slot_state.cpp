@@ -68,7 +68,7 @@ void SlotState::run(OperationQueue::Batch batch) {
     if (batch.operations.empty()) {
         return;
     }
-    stored_norm_.reset();
+    known_weights_.clear();
     auto operations = timed(context_->plan_seconds, [&] {
         fuse(batch.operations, count_bits(slots_after(batch.operations, layout_)));
         return std::span(batch.operations);
@@ -151,7 +151,7 @@ void SlotState::restart() {
     layout_ = Layout::in_order(min_width_);
     scale_ = 1;
     dithered_ = 0;
-    stored_norm_.reset();
+    known_weights_.clear();
     if (storage_) {
         write_zero_state();
     }
@@ -189,7 +189,7 @@ void SlotState::assign(SlotState& source) {
     announce_remote();
     scale_ = source.scale_;
     dithered_ = source.dithered_;
-    stored_norm_ = source.stored_norm_;
+    known_weights_ = source.known_weights_;
 }
 
 const void* SlotState::lend(std::vector<int> slots) {
@@ -204,19 +204,30 @@ const void* SlotState::lend(std::vector<int> slots) {
             layout_.position[slot] = position++;
         }
         scale_ = 1;
-        stored_norm_.reset();
+        known_weights_.clear();
         storage_->finish();
     }
     return address;
 }
 
-double SlotState::squared_norm() {
-    if (!stored_norm_) {
+double SlotState::weight(Condition where) {
+    if (std::ranges::count(known_weights_, where, &KnownWeight::where) == 0) {
         double sum = 0;
-        storage().weights(layout_.width(), 0, 0, {&sum, 1});
-        stored_norm_ = sum;
+        storage().weights(layout_.width(), where.mask, extract(where.value, where.mask), {&sum, 1});
+        known_weights_.push_back({where, sum});
     }
-    return *stored_norm_ * std::norm(scale_);
+    return std::ranges::find(known_weights_, where, &KnownWeight::where)->stored * std::norm(scale_);
+}
+
+std::array<double, 2> SlotState::weights(Condition where, Mask position) {
+    const std::array halves = {where & Condition{position, 0}, where & Condition{position, position}};
+    // The sums of the lowest of the bits that a device keeps apart come from one reading.
+    if (const Mask kept = halves[0].mask; extract(position, kept) == 1) {
+        std::array<double, 2> sums{};
+        storage().weights(layout_.width(), kept, extract(where.value, kept), sums);
+        known_weights_ = {{halves[0], sums[0]}, {halves[1], sums[1]}};
+    }
+    return {weight(halves[0]), weight(halves[1])};
 }
 
 backends::Storage& SlotState::storage() {

@@ -68,10 +68,19 @@ public:
 
     [[nodiscard]] backends::Storage& storage();
 
-    /// Remembered until the stored state changes, so that measuring qubits outside it does not wait for the device.
-    [[nodiscard]] double squared_norm();
+    /// The squared norm of the amplitudes whose indices meet a condition. It is remembered until the stored state
+    /// changes, so that measuring qubits outside it does not wait for the device.
+    [[nodiscard]] double weight(Condition where);
+
+    /// Likewise, for each value of one more bit.
+    [[nodiscard]] std::array<double, 2> weights(Condition where, Mask position);
 
 private:
+    struct KnownWeight {
+        Condition where;
+        double stored = 0;
+    };
+
     void reserve_slice(int width);
     void run_on_slice(std::span<Operation> operations);
     void run_around_wide(std::span<Operation> operations, const backends::Shape& shape, int widest);
@@ -95,7 +104,7 @@ private:
     Layout layout_;
     Complex scale_ = 1;
     std::uint64_t dithered_ = 0; ///< The passes so far, which pick the dither of the next.
-    std::optional<double> stored_norm_;
+    std::vector<KnownWeight> known_weights_;
     std::vector<double> expectations_;
 };
 

@@ -99,27 +99,12 @@ std::array<double, 2> StateReader::weights(int qubit, Condition where) const {
     if ((where.value & ~layout.held()) != 0) {
         return {};
     }
-    const auto [mask, value] = where.within(layout.held()).moved(layout.position);
-    const Mask stored = stored_bit(qubit);
-    const Mask kept = mask | stored;
-    const auto weigh = [&](Mask outcome, std::span<double> sums) {
-        state_.storage().weights(layout.width(), kept, extract(value | outcome, kept), sums);
-    };
-    std::array<double, 2> sums{};
-    if (stored == 0) {
-        if (mask != 0) {
-            weigh(0, std::span(sums).first(1));
-        }
-        const double total = mask != 0 ? sums[0] * std::norm(state_.scale()) : state_.squared_norm();
-        return {total * std::norm(vector(qubit)[0]), total * std::norm(vector(qubit)[1])};
+    const Condition indices = where.within(layout.held()).moved(layout.position);
+    if (const Mask stored = stored_bit(qubit); stored != 0) {
+        return state_.weights(indices, stored);
     }
-    if (extract(stored, kept) == 1) {
-        weigh(0, sums);
-    } else {
-        weigh(0, std::span(sums).first(1));
-        weigh(stored, std::span(sums).last(1));
-    }
-    return {sums[0] * std::norm(state_.scale()), sums[1] * std::norm(state_.scale())};
+    const double total = state_.weight(indices);
+    return {total * std::norm(vector(qubit)[0]), total * std::norm(vector(qubit)[1])};
 }
 
 // The host shares the shots between blocks of the state by their weights, and the device finishes each within its

@@ -57,6 +57,18 @@ Circuit surrounded(const Gate& gate) {
     return circuit.apply(gate, sim::first_qubits(gate.num_qubits())).append(random_circuit(5, 15, 2));
 }
 
+TEST_CASE("coefficients of any size keep their gradients in single precision, whatever the constant beside them") {
+    const Simulator single({.backend = Backend::cpu, .precision = Precision::single});
+    const Circuit circuit = Circuit(2).ry(Parameter("a"), 0).cx(0, 1);
+    for (const double size : {1e-60, 1e-30, 1e25, 1e60}) {
+        const RunOptions options{.shots = 0,
+                                 .observables = {size * PauliSum::parse("Z1 + 1e30")},
+                                 .parameters = {{"a", 1}},
+                                 .gradient = true};
+        CHECK(single.run(circuit, options).gradients.at(0).at("a") / size == doctest::Approx(-std::sin(1)));
+    }
+}
+
 TEST_CASE("gradients agree with finite differences for every gate that has a parameter") {
     for (const auto& entry : gates::table()) {
         std::vector<Angle> angles;

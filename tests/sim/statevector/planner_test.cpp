@@ -1,5 +1,8 @@
 // What the lowering and the planner save. These count operations and passes; none looks at a clock.
+#include "backends/cpu/program.hpp"
+#include "backends/gpu/pass_encoder.hpp"
 #include "backends/gpu/placement.hpp"
+#include "sim/statevector/binder.hpp"
 #include "sim/statevector/fusion.hpp"
 #include "sim/statevector/lowering.hpp"
 #include "sim/statevector/plan_cache.hpp"
@@ -47,6 +50,42 @@ std::vector<sim::PlannedPass> plan(int qubits, const std::vector<Action>& action
         passes.push_back(planner.next());
     }
     return passes;
+}
+
+/// The only pass of some actions on ten qubits that are all in the state.
+backends::Pass pass_for(const std::vector<Action>& actions) {
+    sim::Lowering lowering(10);
+    lowering.join_all();
+    static_cast<void>(lowering.queue().take());
+    const auto operations = lowered(lowering, actions);
+    const backends::Shape shape{.tile_qubits = 10, .stage_qubits = 4, .pair_ops = true};
+    Complex scale = 1;
+    sim::Planner planner(sim::tasks_of(operations), sim::Layout::in_order(10), shape);
+    return sim::Binder(operations, shape, scale).bind(planner.next(), true);
+}
+
+TEST_CASE("a general pair becomes Givens rotations, and one that keeps the number of ones a hop") {
+    using OpKind = backends::Op::Kind;
+    CHECK(pass_for(general_pair_actions(10, 1, 1)).ops.at(0).kind == OpKind::givens);
+    const Action bond = matrix_on({2, 7}, {1, 0, 0, 0, 0, 0.6, -0.8, 0, 0, 0.8, 0.6, 0, 0, 0, 0, 1});
+    CHECK(pass_for({bond}).ops.at(0).kind == OpKind::hop);
+}
+
+TEST_CASE("a ladder of CX gates is one instruction on the CPU, and none on a GPU") {
+    backends::Pass pass = pass_for({controlled_x(6, 7), controlled_x(7, 8), controlled_x(8, 9), controlled_x(9, 6)});
+    pass.width = pass.filled_width = 20;
+
+    backends::cpu::Program<float> program;
+    backends::cpu::encode(pass, 3, 4, program);
+    REQUIRE(program.stages.at(0).instructions.size() == 1);
+    CHECK(program.stages[0].instructions[0].kind == backends::cpu::Instruction::Kind::permute);
+
+    std::vector<std::uint32_t> counts;
+    backends::gpu::launch_pass<float>(pass, {.register_qubits = 4}, [&](const void* arguments, const auto& /*grid*/) {
+        const auto& launch = *static_cast<const backends::gpu::Arguments<float>::PassLaunch*>(arguments);
+        counts.push_back(launch.stages[launch.stage_count - 1].end);
+    });
+    CHECK(counts == std::vector<std::uint32_t>{0});
 }
 
 TEST_CASE("a matrix that adds one becomes a flip for each bit") {
