@@ -9,9 +9,12 @@ option(KRONKET_INSTALL "Add the rules that install and package Kronket" ${PROJEC
 option(KRONKET_PYTHON "Build the Python module; needs a Python that has nanobind" OFF)
 option(KRONKET_FUZZ "Link the libFuzzer targets; needs Clang" OFF)
 option(KRONKET_WERROR "Treat compiler warnings as errors" OFF)
-include(CMakeDependentOption)
-cmake_dependent_option(KRONKET_QUICK_FIRST_BUILD "Compile in a few large units, which makes rebuilding slower" OFF
-    PROJECT_IS_TOP_LEVEL ON)
+# A project that fetches this one seldom edits it. Only Ninja can limit how many large units compile at once.
+set(is_built_once OFF)
+if(NOT PROJECT_IS_TOP_LEVEL AND CMAKE_GENERATOR MATCHES Ninja)
+    set(is_built_once ON)
+endif()
+option(KRONKET_QUICK_FIRST_BUILD "Compile in a few large units, which makes rebuilding slower" ${is_built_once})
 
 if(PROJECT_IS_TOP_LEVEL AND NOT CMAKE_BUILD_TYPE AND NOT CMAKE_CONFIGURATION_TYPES)
     set(CMAKE_BUILD_TYPE Release CACHE STRING "Build type" FORCE)
