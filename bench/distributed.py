@@ -72,7 +72,8 @@ def memory(options: argparse.Namespace) -> None:
     for qubits in range(options.qubits - 2, options.qubits + 1):
         qasm = qasm_of("adder", qubits)
         slice_bytes = kronket(options, qasm, "info", "--ranks", str(options.ranks))[0]["memory_bytes_per_rank"]
-        _, peak = kronket(options, qasm, "run", "--method", "statevector", "--backend", "cpu", "--expect", "X" * qubits, ranks=options.ranks)
+        run = ["run", "--method", "statevector", "--backend", "cpu", "--expect", "X" * qubits]
+        _, peak = kronket(options, qasm, *run, ranks=options.ranks)
         print(f"{qubits} qubits: a slice of {slice_bytes / MIB:.0f} MiB, and {(peak - slice_bytes) / MIB:.0f} MiB more")
 
 

@@ -137,7 +137,8 @@ def blocks(family: str, n: int, seed: int = 1) -> list[Block]:
 
 
 def to_json(n: int, circuit: list[Block]) -> str:
-    listed = [{"controls": len(controls), "qubits": controls + targets, "entries": matrix.view(float).reshape(-1, 2).tolist()}
+    listed = [{"controls": len(controls), "qubits": controls + targets,
+               "entries": matrix.view(float).reshape(-1, 2).tolist()}
               for controls, targets, matrix in circuit]  # fmt: skip
     return json.dumps({"qubits": n, "blocks": listed})
 

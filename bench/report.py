@@ -68,7 +68,8 @@ def chart(contests: list[Json], path: Path) -> None:
 
 def write(folder: Path) -> None:
     contests = [json.loads(path.read_text()) for path in folder.glob("*.json")]
-    contests.sort(key=lambda c: (c["has_kinds"], list(BACKEND_NAMES).index(c["backend"]), -c["qubits"], c["precision"] == "double"))
+    order = list(BACKEND_NAMES)
+    contests.sort(key=lambda c: (c["has_kinds"], order.index(c["backend"]), -c["qubits"], c["precision"] == "double"))
     (folder / "speed.md").write_text(table(contests))
     print(table(contests))
     if importlib.util.find_spec("matplotlib"):

@@ -1,5 +1,5 @@
 #!/usr/bin/env python3
-"""Measure how Kronket scales: wide states, many shots, start-up, long circuits, threads, busy cores, and when a GPU pays."""
+"""Measure how Kronket scales: width, shots, start-up, long circuits, threads, busy cores, and when a GPU pays."""
 
 import argparse
 import cmath
@@ -121,7 +121,8 @@ def busy(options: argparse.Namespace) -> None:
             one, many = map(statistics.median, zip(*pairs))
             ratios.append(many / one)
             print(f"{condition}, {family}: 1 thread {1000 * one:.1f} ms, all threads {1000 * many:.1f} ms (slowest "
-                  f"{1000 * max(pair[1] for pair in pairs):.1f}), {many / one:.2f} times as long", flush=True)  # fmt: skip
+                  f"{1000 * max(pair[1] for pair in pairs):.1f}), {many / one:.2f} times as long",
+                  flush=True)  # fmt: skip
         return max(ratios)
 
     compare("idle")
@@ -145,12 +146,14 @@ def choosing(options: argparse.Namespace) -> None:
     with tempfile.TemporaryDirectory() as folder:
         for name, text in texts.items():
             (Path(folder) / name).write_text(text)
-            command = [options.kronket.with_name("bench-matrices"), Path(folder) / name, options.backend, options.precision]
+            program = options.kronket.with_name("bench-matrices")
+            command = [program, Path(folder) / name, options.backend, options.precision]
             runs = [[json.loads(subprocess.check_output([*command, method, "0"])) for method in ("statevector", "auto")]
                     for _ in range(5)]  # fmt: skip
             named, chosen = (min(sum(run["seconds"].values()) for run in column) for column in zip(*runs))
             losses.append(chosen / named)
-            print(f"{name}: {1000 * named:.1f} ms, {losses[-1] - 1:+.1%} under auto, by {runs[0][1]['method']}", flush=True)
+            taken = runs[0][1]["method"]
+            print(f"{name}: {1000 * named:.1f} ms, {losses[-1] - 1:+.1%} under auto, by {taken}", flush=True)
     print(f"geometric mean {statistics.geometric_mean(losses) - 1:+.1%}, worst {max(losses) - 1:+.1%}")
 
 
@@ -165,7 +168,7 @@ def break_even(options: argparse.Namespace) -> None:
 
 
 def main() -> None:
-    measures = {measure.__name__: measure for measure in (size, shots, start, length, threads, busy, choosing, break_even)}
+    measures = {each.__name__: each for each in (size, shots, start, length, threads, busy, choosing, break_even)}
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("measure", choices=measures)
     parser.add_argument("--qubits", type=int, help="default: 25, or 16 for busy")

@@ -46,7 +46,7 @@ class Kronket:
         return seconds["total"] - seconds["parse"] - start_up, results
 
     def expect(self, terms: list[inputs.Term]) -> list[str]:
-        lines = (f"{weight!r} " + " ".join(f"{p}{q}" for p, q in zip(paulis, qubits)) for weight, paulis, qubits in terms)
+        lines = (f"{weight!r} " + " ".join(f"{p}{q}" for p, q in zip(word, qubits)) for weight, word, qubits in terms)
         return ["--shots", "0", "--expect", "@" + self.file("terms.txt", "\n".join(lines))]
 
     def noisy(self, n: int, *arguments: str) -> tuple[float, list[Json]]:

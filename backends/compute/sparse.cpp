@@ -89,6 +89,7 @@ KRONKET_INSTANTIATE(float)
 KRONKET_INSTANTIATE(double)
 KRONKET_INSTANTIATE(std::complex<float>)
 KRONKET_INSTANTIATE(std::complex<double>)
+#undef KRONKET_INSTANTIATE
 
 void dot(const Sparse& a, const Array& b, const Array& out) {
     const Checks check("dot");

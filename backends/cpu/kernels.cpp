@@ -1,10 +1,10 @@
 #include "backends/cpu/kernels.hpp"
 
+#include "backends/support/simd_targets.hpp"
+
 #include <algorithm>
 #include <utility>
 
-// The kernels keep vectors in arrays, which needs their size at compile time. SSSE3 would add little to SSE4.
-#define HWY_DISABLED_TARGETS (HWY_SVE | HWY_SVE2 | HWY_SVE_256 | HWY_SVE2_128 | HWY_RVV | HWY_SSSE3)
 #undef HWY_TARGET_INCLUDE
 #define HWY_TARGET_INCLUDE "backends/cpu/kernels.cpp"
 #include <hwy/foreach_target.h>

@@ -2,6 +2,8 @@
 // into the order of the bra's, and stays in the cache meanwhile.
 #include "backends/cpu/overlap.hpp"
 
+#include "backends/support/doubling.hpp"
+
 #include <algorithm>
 #include <numeric>
 
@@ -14,9 +16,7 @@ constexpr int overlap_block_bytes = 17; ///< As a power of two.
 std::vector<std::uint64_t> offsets_of(std::span<const int> qubits, std::span<const int> positions) {
     std::vector<std::uint64_t> offsets = {0};
     for (const int qubit : qubits) {
-        for (std::size_t index = 0, count = offsets.size(); index < count; ++index) {
-            offsets.push_back(offsets[index] + 2 * bit(positions[qubit]));
-        }
+        double_table(offsets, [step = 2 * bit(positions[qubit])](std::uint64_t offset) { return offset + step; });
     }
     return offsets;
 }
@@ -41,8 +41,8 @@ Rearrangement plan_rearrangement(std::span<const int> wanted, std::span<const in
     Rearrangement plan;
     for (int lane = 0; lane < lane_qubits; ++lane) {
         if (places[after[lane]] >= lane_qubits) {
-            std::swap(after[lane], after[lane_qubits + plan.swapped_lanes.size()]);
-            plan.swapped_lanes.push_back(bit(lane));
+            std::swap(after[lane], after[lane_qubits + count_bits(plan.swapped_lanes)]);
+            plan.swapped_lanes |= bit(lane);
         }
         lane_of_place[places[after[lane]]] = lane;
     }

@@ -11,8 +11,8 @@ namespace kronket::backends::cpu {
 
 /// The way to copy a block of one state so that it has the order of another.
 struct Rearrangement {
-    /// Each is a bit of a lane's number. The jth trades places with bit j of an index into `from` and `to`.
-    std::vector<Mask> swapped_lanes;
+    /// Bits of a lane's number. The jth lowest trades places with bit j of an index into `from` and `to`.
+    Mask swapped_lanes = 0;
     std::vector<int> source_lanes;   ///< After that, where each lane takes its value from.
     std::vector<std::uint64_t> from; ///< Where each vector lies in the block, in reals.
     std::vector<std::uint64_t> to;   ///< And in the copy.

@@ -28,23 +28,21 @@ HWY_INLINE void fetch_ahead(const Real* block, std::span<const std::uint64_t> of
     }
 }
 
-/// Copies 2^`Swaps` vectors at a time, between which the lanes are exchanged.
-template <typename Real, std::size_t Swaps = 0>
-void rearrange(const Rearrangement& plan, const Real* block, Real* copy) {
+/// Finds the plan's own set of swapped lanes, counting up from `swapped`, and then copies as many vectors at a time as
+/// trade lanes with each other.
+template <typename Real, std::size_t swapped = 0>
+HWY_NOINLINE void rearrange(const Rearrangement& plan, const Real* block, Real* copy) {
     using S = Simd<Real>;
-    constexpr std::size_t members = bit(Swaps);
-    if constexpr (members < S::lanes) {
-        if (plan.swapped_lanes.size() > Swaps) {
-            rearrange<Real, Swaps + 1>(plan, block, copy);
-            return;
+    if constexpr (swapped + 1 < S::lanes) {
+        if (plan.swapped_lanes != swapped) {
+            return rearrange<Real, swapped + 1>(plan, block, copy);
         }
     }
+    constexpr std::size_t members = bit(count_bits(swapped));
     const typename S::Tag tag;
     std::array<hwy::MakeSigned<Real>, S::lanes> sources{};
     std::ranges::copy(plan.source_lanes, sources.begin());
     const auto order = hn::SetTableIndices(tag, sources.data());
-    std::array<Mask, Swaps> swapped{};
-    std::ranges::copy(plan.swapped_lanes, swapped.begin());
     const std::span from(plan.from);
     const std::span to(plan.to);
     for (std::size_t first = 0; first < from.size(); first += members) {
@@ -52,26 +50,12 @@ void rearrange(const Rearrangement& plan, const Real* block, Real* copy) {
             fetch_ahead(block, from, first + member);
         }
         for (const std::size_t part : {std::size_t{0}, S::lanes}) {
-            typename S::Vector vectors[members];
+            std::array<typename S::Vector, members> vectors;
 #pragma GCC unroll 16
             for (std::size_t member = 0; member < members; ++member) {
                 vectors[member] = S::load_real(block + from[first + member] + part);
             }
-#pragma GCC unroll 4
-            for (std::size_t swap = 0; swap != Swaps; ++swap) {
-                const auto is_one = S::lanes_where(swapped[swap], swapped[swap]);
-                const auto across = S::flipped_lanes(swapped[swap]);
-#pragma GCC unroll 16
-                for (std::size_t member = 0; member < members; ++member) {
-                    if ((member >> swap) % 2 == 0) {
-                        auto& low = vectors[member];
-                        auto& high = vectors[member | std::size_t{1} << swap];
-                        const auto traded = hn::TableLookupLanes(hn::IfThenElse(is_one, low, high), across);
-                        low = hn::IfThenElse(is_one, traded, low);
-                        high = hn::IfThenElse(is_one, high, traded);
-                    }
-                }
-            }
+            S::template exchange_all<swapped>(vectors);
 #pragma GCC unroll 16
             for (std::size_t member = 0; member < members; ++member) {
                 hn::Store(hn::TableLookupLanes(vectors[member], order), tag, copy + to[first + member] + part);

@@ -111,14 +111,15 @@ struct Simd {
         for (std::size_t member = 0; member < count; ++member) {
             vectors[member] = load_real(first + places[member]);
         }
-        exchange_all<qubits, 1>(vectors);
+        exchange_all<qubits>(vectors);
 #pragma GCC unroll 16
         for (std::size_t member = 0; member < count; ++member) {
             hn::Store(vectors[member], Tag(), first + places[member]);
         }
     }
 
-    template <std::size_t qubits, std::size_t step, std::size_t count>
+    /// The same on vectors in registers. The lowest of `qubits` goes with the bit `step` of their number.
+    template <std::size_t qubits, std::size_t step = 1, std::size_t count>
     static HWY_INLINE void exchange_all(std::array<Vector, count>& vectors) {
         if constexpr (qubits != 0) {
 #pragma GCC unroll 16

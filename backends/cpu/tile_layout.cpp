@@ -1,6 +1,8 @@
 #include "backends/cpu/tile_layout.hpp"
 
-#include <algorithm>
+#include "backends/support/doubling.hpp"
+
+#include <utility>
 
 namespace kronket::backends::cpu {
 namespace {
@@ -9,14 +11,6 @@ namespace {
 /// strides of which any 7 or 8 spread evenly over 32 or 64 sets.
 constexpr std::array<std::uint32_t, 16> padded_strides = {1,   2,   4,    8,    16,   32,   69,    141,
                                                           295, 598, 1204, 2438, 4887, 9781, 19579, 39181};
-
-/// Appends each entry again, as `step` changes it.
-template <typename Entry, typename Step>
-void double_table(std::vector<Entry>& table, Step step) {
-    const std::size_t size = table.size();
-    table.resize(2 * size);
-    std::transform(table.data(), table.data() + size, table.data() + size, step);
-}
 
 } // namespace
 

@@ -20,7 +20,8 @@ INLINE amplitude factor_for(u32 thread, CONSTANT const Instruction* instruction,
 #define ON_TWO(code, first, second, statement) \
     case code + 5 * first + second: \
         if (first < REGISTER_QUBITS && second < REGISTER_QUBITS) { const int q = first, r = second; statement; } break;
-#define EACH_QUBIT(code, s) ON_ONE(code, 0, s) ON_ONE(code, 1, s) ON_ONE(code, 2, s) ON_ONE(code, 3, s) ON_ONE(code, 4, s)
+#define EACH_QUBIT(code, s) \
+    ON_ONE(code, 0, s) ON_ONE(code, 1, s) ON_ONE(code, 2, s) ON_ONE(code, 3, s) ON_ONE(code, 4, s)
 #define EACH_RISING_PAIR(code, s) \
     ON_TWO(code, 0, 1, s) ON_TWO(code, 0, 2, s) ON_TWO(code, 0, 3, s) ON_TWO(code, 0, 4, s) ON_TWO(code, 1, 2, s) \
     ON_TWO(code, 1, 3, s) ON_TWO(code, 1, 4, s) ON_TWO(code, 2, 3, s) ON_TWO(code, 2, 4, s) ON_TWO(code, 3, 4, s)
@@ -68,7 +69,8 @@ INLINE void run_instruction(amplitude* a, u32 thread, CONSTANT const PassLaunch*
     }
 }
 
-INLINE void run_row_instruction(amplitude* a, u32 thread, CONSTANT const Instruction* instruction, GLOBAL const amplitude* m) {
+INLINE void run_row_instruction(amplitude* a, u32 thread, CONSTANT const Instruction* instruction,
+                                GLOBAL const amplitude* m) {
     switch (instruction->code) {
         EACH_QUBIT(ROW_MATRIX, apply_matrix1(a, q, CHOSEN, m[0], m[1], m[2], m[3]))
     default: {
@@ -91,7 +93,8 @@ INLINE void run_row_instruction(amplitude* a, u32 thread, CONSTANT const Instruc
 #define EIGHT_FLIPS(first) TWO_FLIPS(first) TWO_FLIPS(first + 2) TWO_FLIPS(first + 4) TWO_FLIPS(first + 6)
 
 // Shared memory is idle during a stage, so it takes a row of parts for each of the stage's sums.
-INLINE void expectation_of_registers(const amplitude* a, u32 thread, CONSTANT const Instruction* instruction, LOCAL real* rows) {
+INLINE void expectation_of_registers(const amplitude* a, u32 thread, CONSTANT const Instruction* instruction,
+                                     LOCAL real* rows) {
     const u32 negated = instruction->registers ^ (0 - (u32)(COUNT_BITS(thread & instruction->mask) & 1));
     real sum = 0;
     switch (instruction->code) {

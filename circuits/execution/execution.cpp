@@ -55,6 +55,8 @@ public:
           hides_outcomes_(options.hides_outcomes), report_barriers_(options.report_barriers) {
         if (options.hides_values) {
             interpreter.insist_on_exact_formulas();
+            interpreter.report_risky_formulas(options.on_risky_formula);
+            unfolding.report_risky_formulas(options.on_risky_formula);
         }
     }
 

@@ -11,6 +11,7 @@
 #include <kronket/pauli_sum.hpp>
 
 #include <cstdint>
+#include <functional>
 #include <memory>
 #include <span>
 #include <string>
@@ -63,6 +64,10 @@ struct ExecutionOptions {
     /// Follows all values of the parameters at once, without `bindings`: a gate that depends on them comes with
     /// rotations() and no action(). Where their values are needed for anything else, NeedsValues is thrown.
     bool hides_values = false;
+
+    /// With `hides_values`: hears of each step of arithmetic that some values would get refused, such as a quotient.
+    /// It must outlive the Execution.
+    const std::function<void(const Angle&)>* on_risky_formula = nullptr;
 };
 
 /// The end of an Execution that hides its parameters' values, at a statement that cannot do without them.

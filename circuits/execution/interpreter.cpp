@@ -38,8 +38,8 @@ Event Interpreter::next() {
         const Instruction instruction = is_broadcasting                   ? block_->code[position_ - 1]
                                         : position_ < block_->code.size() ? block_->code[position_]
                                                                           : Instruction{Opcode::return_, no_operand};
-        Evaluator evaluator({&memory_, bindings_.get(), keep_formulas_, {}, {}, exact_formulas_}, budget_,
-                            instruction.location);
+        Evaluator evaluator({&memory_, bindings_.get(), keep_formulas_, {}, {}, exact_formulas_, on_risky_formula_},
+                            budget_, instruction.location);
         try {
             if (is_broadcasting || execute(instruction, evaluator)) {
                 evaluator.blame(instruction.location);

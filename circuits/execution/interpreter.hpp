@@ -38,6 +38,9 @@ public:
     /// As Evaluator::Scope::exact_formulas.
     void insist_on_exact_formulas() { exact_formulas_ = true; }
 
+    /// As Evaluator::Scope::on_risky_formula. It must outlive this.
+    void report_risky_formulas(const FormulaListener* listener) { on_risky_formula_ = listener; }
+
     /// @throws InputError or ResourceError, located.
     Event next();
 
@@ -104,6 +107,7 @@ private:
     std::shared_ptr<const Bindings> bindings_;
     bool keep_formulas_;
     bool exact_formulas_ = false;
+    const FormulaListener* on_risky_formula_ = nullptr;
     int state_qubits_;
     Budget budget_;
     Memory memory_;

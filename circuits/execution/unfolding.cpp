@@ -58,7 +58,8 @@ void Unfolding::load_call(Frame& outer) {
     Evaluator evaluator({.bindings = bindings_,
                          .parameters = outer.call.values,
                          .formulas = outer.call.formulas,
-                         .exact_formulas = true},
+                         .exact_formulas = true,
+                         .on_risky_formula = on_risky_formula_},
                         budget_, gate.location);
     try {
         call.load(body, gate, evaluator);

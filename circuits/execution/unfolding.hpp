@@ -16,6 +16,9 @@ public:
     explicit Unfolding(const Limits& limits, const Sources* sources = nullptr, const Bindings* bindings = nullptr)
         : budget_(limits), sources_(sources), bindings_(bindings) {}
 
+    /// As that of Interpreter.
+    void report_risky_formulas(const FormulaListener* listener) { on_risky_formula_ = listener; }
+
     void start(const Invocation& invocation);
 
     /// `gate`, `enter`, `leave`, or `end` once the call is done.
@@ -56,6 +59,7 @@ private:
     Budget budget_;
     const Sources* sources_;
     const Bindings* bindings_;
+    const FormulaListener* on_risky_formula_ = nullptr;
     std::vector<Frame> frames_;
     std::size_t depth_ = 0;
     bool has_call_ = false;

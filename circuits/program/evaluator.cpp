@@ -25,6 +25,14 @@ bool passes_fractions(Operation operation) {
            (operation >= Operation::sin && operation != Operation::floor && operation != Operation::ceiling);
 }
 
+/// Whether operands of ordinary size can leave it without a finite result.
+bool is_risky(Formula::Function function, const Value& second) {
+    using enum Formula::Function;
+    return function == divide ? second.formula.is_symbolic()
+                              : function == power || function == asin || function == acos || function == exp ||
+                                    function == log || function == sqrt;
+}
+
 } // namespace
 
 Value input_value(std::string_view name, const Type& type, double number) {
@@ -178,6 +186,9 @@ Value Evaluator::calculate(const Node& node, const Value& a, const Value& b) {
     if (smooth) {
         result.number = is_unbound(a) || is_unbound(b) ? std::numeric_limits<double>::quiet_NaN() : result.number;
         follow(result, Formula::combine(*smooth, formula_of(a), formula_of(b)));
+        if (scope_.on_risky_formula != nullptr && result.formula.is_symbolic() && is_risky(*smooth, b)) {
+            (*scope_.on_risky_formula)(result.formula);
+        }
     } else if (node.operation == Operation::modulo) {
         follow(result, formula_of(a) - std::trunc(a.to_real() / b.to_real()) * formula_of(b));
     } else if (node.operation == Operation::real_part) {

@@ -4,10 +4,14 @@
 #include "circuits/program/budget.hpp"
 #include "circuits/program/expression.hpp"
 
+#include <functional>
 #include <span>
 #include <vector>
 
 namespace kronket::circuits {
+
+/// Hears of formulas in the circuit's parameters as they are worked out.
+using FormulaListener = std::function<void(const Angle&)>;
 
 struct Memory {
     static constexpr int settled = -1;
@@ -53,6 +57,7 @@ public:
         std::span<const double> parameters = {}; ///< Of the gate whose body this is.
         std::span<const Angle> formulas = {};    ///< Likewise.
         bool exact_formulas = false;             ///< Gets stuck where a formula would leave out a rounding to 32 bits.
+        const FormulaListener* on_risky_formula = nullptr; ///< As that of ExecutionOptions.
     };
 
     using Selected = std::shared_ptr<const Selection>;

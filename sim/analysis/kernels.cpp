@@ -1,9 +1,9 @@
 #include "sim/analysis/kernels.hpp"
 
+#include "backends/support/simd_targets.hpp"
+
 #include <algorithm>
 
-// The kernels keep vectors in arrays, which needs their size at compile time.
-#define HWY_DISABLED_TARGETS (HWY_SVE | HWY_SVE2 | HWY_SVE_256 | HWY_SVE2_128 | HWY_RVV | HWY_SSSE3)
 #undef HWY_TARGET_INCLUDE
 #define HWY_TARGET_INCLUDE "sim/analysis/kernels.cpp"
 #include <hwy/foreach_target.h>

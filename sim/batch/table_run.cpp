@@ -2,6 +2,7 @@
 // gates.
 #include "sim/batch/table_run.hpp"
 
+#include "backends/support/doubling.hpp"
 #include "backends/support/text.hpp"
 #include "sim/engine/actions.hpp"
 #include "sim/engine/observable_set.hpp"
@@ -15,6 +16,8 @@
 
 namespace kronket::sim {
 namespace {
+
+constexpr std::string_view a_formula = "a formula in the circuit's parameters";
 
 /// As Engine::add_products() for one term, but with a `column`, it is also multiplied by the row's value.
 void add_term(BatchPlanner& planner, int selector, const PauliTerm& term, std::optional<std::uint32_t> column) {
@@ -136,7 +139,7 @@ private:
 
     /// Each row's values, then its formulas, then its weights.
     std::span<const double> make_table(std::span<const double> weights) {
-        const bool is_plain = formulas_.empty() && weights.empty();
+        const bool is_plain = runner_.has_plain_table();
         for (std::size_t row = 0; !is_plain && row < rows_.count; ++row) {
             const auto values = row_of(values_, row);
             table_.insert(table_.end(), values.begin(), values.end());
@@ -150,17 +153,29 @@ private:
             }
         }
         const std::span<const double> table = is_plain ? values_ : table_;
-        if (const auto bad =
-                find_unusable(table, std::numeric_limits<double>::max() / runner_.circuit_.largest_scale)) {
-            const std::size_t columns = table.size() / rows_.count;
+        const std::size_t columns = table.size() / rows_.count;
+        const auto bad = find_unusable(table, std::numeric_limits<double>::max() / runner_.circuit_.largest_scale);
+        check_risky_formulas(bad ? *bad / columns : rows_.count);
+        if (bad) {
             const std::size_t column = *bad % columns;
             refuse_number(rows_.first + *bad / columns,
                           column < names_.size()                      ? "parameter " + text::quote(names_[column])
-                          : column < names_.size() + formulas_.size() ? "a formula in the circuit's parameters"
+                          : column < names_.size() + formulas_.size() ? std::string(a_formula)
                                                                       : "a weight",
                           table[*bad]);
         }
         return table;
+    }
+
+    void check_risky_formulas(std::size_t rows) const {
+        std::vector<gates::RowFormula> formulas = runner_.circuit_.risky_formulas;
+        for (std::size_t row = 0; !formulas.empty() && row < rows; ++row) {
+            for (gates::RowFormula& formula : formulas) {
+                if (const double value = formula.evaluate(row_of(values_, row)); !std::isfinite(value)) {
+                    refuse_number(rows_.first + row, a_formula, value);
+                }
+            }
+        }
     }
 
     /// Writes each row's outputs to its row of `part`, from the column `first` on.
@@ -239,12 +254,11 @@ TableRunner::TableRunner(const TracedCircuit& circuit, const TableRequest& reque
         rounds_.push_back(plan_round(first, observables.subspan(first, each), true));
     }
     const BatchPlan& plan = rounds_.front().plan;
+    indices_.resize(request.amplitudes ? 1 : 0);
     for (int position = 0; request.amplitudes && position < plan.size().width; ++position) {
         const auto qubit = std::ranges::find(plan.index_bits, bit(position));
         const Mask added = bit(qubit != plan.index_bits.end() ? static_cast<int>(qubit - plan.index_bits.begin()) : 63);
-        indices_.resize(bit(position + 1));
-        std::ranges::transform(std::span(indices_).first(bit(position)), &indices_[bit(position)],
-                               [&](Mask index) { return index | added; });
+        double_table(indices_, [&](Mask index) { return index | added; });
     }
 }
 
@@ -303,9 +317,9 @@ void TableRunner::run(std::span<const double> values, std::span<const double> we
                 std::max(size.sums, own.sums)};
         found.passes += round.plan.steps.size();
     }
-    const bool is_plain = circuit_.formulas.empty() && weights.empty();
     const std::size_t columns = circuit_.parameters.size() + circuit_.formulas.size() + request_.observables.size();
-    const std::size_t host_bytes = (is_plain ? 0 : 2 * columns * sizeof(double)) + indices_.size() * sizeof(Complex);
+    const std::size_t host_bytes =
+        (has_plain_table() ? 0 : 2 * columns * sizeof(double)) + indices_.size() * sizeof(Complex);
     size.rows = pieces_.rows_in_each(size, host_bytes, found.rows);
     found.device = place().device->info();
     pieces_.for_each((found.rows + size.rows - 1) / size.rows, size, [&](backends::Batch& batch, std::size_t piece) {

@@ -47,6 +47,9 @@ private:
 
     class Piece;
 
+    /// Whether the caller's values are the whole table, with no column for a formula or a weight.
+    [[nodiscard]] bool has_plain_table() const { return circuit_.formulas.empty() && !request_.weighted; }
+
     [[nodiscard]] Round plan_round(std::size_t first, std::span<const PauliSum> observables, bool gradient) const;
 
     const TracedCircuit& circuit_;

@@ -36,22 +36,46 @@ public:
         }
     }
 
+    void add_risky(const Angle& formula) {
+        if (risky_.try_emplace(key_of(formula), formula).second) {
+            traced_.footprint.size += gates::Formula::size(formula) / 4 + 1;
+        }
+        if (is_full()) {
+            throw circuits::NeedsValues();
+        }
+    }
+
     [[nodiscard]] bool is_full() const { return traced_.footprint.size > Footprint::largest; }
 
-    [[nodiscard]] TracedCircuit take() { return std::move(traced_); }
+    [[nodiscard]] TracedCircuit take() {
+        for (const auto& [key, formula] : risky_) {
+            if (!formulas_.contains(key)) {
+                traced_.risky_formulas.push_back(on_rows(formula));
+            }
+        }
+        return std::move(traced_);
+    }
 
 private:
+    static std::string key_of(const Angle& formula) {
+        const auto spelt = [](std::string_view name) { return std::to_string(name.size()) + '"' + std::string(name); };
+        return gates::Formula::to_text(formula, spelt);
+    }
+
+    [[nodiscard]] gates::RowFormula on_rows(const Angle& formula) const {
+        return {formula, [&](const std::string& name) { return columns_.at(name); }};
+    }
+
     RowAngle column_for(const Angle& angle) {
         const auto linear = gates::Formula::as_linear(angle);
         if (linear && std::isfinite(linear->scale) && std::abs(linear->offset) < 1e3) { // A large one rounds otherwise.
             traced_.largest_scale = std::max(traced_.largest_scale, std::abs(linear->scale));
             return {columns_.find(linear->name)->second, linear->scale, linear->offset};
         }
-        const auto spelt = [](std::string_view name) { return std::to_string(name.size()) + '"' + std::string(name); };
         const auto next = static_cast<std::uint32_t>(columns_.size() + traced_.formulas.size());
-        const auto [known, is_new] = formulas_.try_emplace(gates::Formula::to_text(angle, spelt), next);
+        const auto [known, is_new] = formulas_.try_emplace(key_of(angle), next);
         if (is_new) {
-            traced_.formulas.emplace_back(angle, [&](const std::string& name) { return columns_.at(name); });
+            traced_.formulas.push_back(on_rows(angle));
             traced_.footprint.size += gates::Formula::size(angle) / 4;
         }
         return {known->second, 1, 0};
@@ -60,14 +84,16 @@ private:
     TracedCircuit traced_;
     std::map<std::string, std::uint32_t, std::less<>> columns_; ///< Of each parameter.
     std::map<std::string, std::uint32_t> formulas_;             ///< Of each formula, by its text.
+    std::map<std::string, Angle> risky_;                        ///< By their texts.
 };
 
 } // namespace
 
 std::optional<TracedCircuit> TracedCircuit::of(const Circuit& circuit) {
     Tracer tracer(circuit);
+    const std::function add_risky = [&](const Angle& formula) { tracer.add_risky(formula); };
     try {
-        circuits::Execution execution(circuit, {.hides_values = true});
+        circuits::Execution execution(circuit, {.hides_values = true, .on_risky_formula = &add_risky});
         for (auto step = execution.next(); step != circuits::Step::end; step = execution.next()) {
             ProgressReporter::poll();
             if (step != circuits::Step::gate || tracer.is_full()) {

@@ -23,6 +23,8 @@ struct TracedCircuit {
     int num_qubits = 0;
     std::vector<std::string> parameters = {};
     std::vector<gates::RowFormula> formulas = {}; ///< For the angles that are not linear in one parameter.
+    /// Other values that the circuit works out, such as quotients, and without which a single run would be refused.
+    std::vector<gates::RowFormula> risky_formulas = {};
     std::vector<Gate> gates = {};
     Footprint footprint = {};
     double largest_scale = 1;

@@ -1,7 +1,7 @@
 #include "sim/mps/kernels.hpp"
 
-// The kernels keep vectors in arrays, which needs their size at compile time.
-#define HWY_DISABLED_TARGETS (HWY_SVE | HWY_SVE2 | HWY_SVE_256 | HWY_SVE2_128 | HWY_RVV | HWY_SSSE3)
+#include "backends/support/simd_targets.hpp"
+
 #undef HWY_TARGET_INCLUDE
 #define HWY_TARGET_INCLUDE "sim/mps/kernels.cpp"
 #include <hwy/foreach_target.h>

@@ -1,5 +1,6 @@
 #include "sim/statevector/preparation.hpp"
 
+#include "backends/support/doubling.hpp"
 #include "sim/engine/actions.hpp"
 
 #include <algorithm>
@@ -82,10 +83,7 @@ bool Preparation::take_diagonal(const Action& action, const QubitMap& map) {
         indices[0] |= value ? bit(place_of(qubit)) : 0;
     }
     for (const int qubit : action.targets) {
-        const Mask step = bit(place_of(qubit));
-        for (std::size_t entry = 0, count = indices.size(); entry < count; ++entry) {
-            indices.push_back(indices[entry] | step);
-        }
+        double_table(indices, [step = bit(place_of(qubit))](Mask index) { return index | step; });
     }
     for (std::size_t entry = 0; entry < indices.size(); ++entry) {
         amplitudes_[indices[entry]] *= action.entries[entry];

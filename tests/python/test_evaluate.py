@@ -36,7 +36,12 @@ def test_tables_may_be_empty():
 
 @pytest.mark.parametrize(
     ("values", "words"),
-    [([1, 2], r"shape \(rows, 2\)"), ([[1, 2, 3]], r"is \(1, 3\)"), ([[1, 2], [3, np.nan]], "row 1"), ([[1j, 2]], "real")],
+    [
+        ([1, 2], r"shape \(rows, 2\)"),
+        ([[1, 2, 3]], r"is \(1, 3\)"),
+        ([[1, 2], [3, np.nan]], "row 1"),
+        ([[1j, 2]], "real"),
+    ],
 )
 def test_a_wrong_table_is_refused(values, words):
     with pytest.raises(InputError, match=words):

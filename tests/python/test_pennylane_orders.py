@@ -1,4 +1,4 @@
-"""The derivatives that PennyLane's gradient transforms lack or get wrong, against backpropagation on PennyLane's own devices."""
+"""The derivatives that PennyLane's gradient transforms lack or get wrong, against backpropagation on its devices."""
 
 import jax
 import numpy as np

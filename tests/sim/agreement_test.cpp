@@ -29,13 +29,13 @@ TEST_CASE("the reference agrees with products of the gates' matrices") {
         {gates::gphase(0.6).controlled(), {2}}};
     Circuit circuit(4);
     Operator product = Operator::identity(4);
-    std::vector<Complex> expected(16);
-    expected[0] = 1;
+    std::vector<Complex> start(16);
+    start[0] = 1;
     for (const auto& [gate, qubits] : steps) {
         circuit.apply(gate, qubits);
         product = dot(gate.matrix().embedded(qubits, 4), product);
     }
-    CHECK(distance(reference(circuit), product.apply(expected)) < 1e-14);
+    CHECK(distance(reference(circuit), product.apply(start)) < 1e-14);
     for (const auto& target : plain_targets()) {
         INFO(target.name);
         CHECK(kronket::distance(simulator(target).unitary_of(circuit), product) < target.tolerance);

@@ -2,6 +2,7 @@
 
 #include "gates/noise/rules.hpp"
 #include "sim/engine/actions.hpp"
+#include "sim/validation/distances.hpp"
 
 #include <algorithm>
 #include <numbers>
@@ -33,7 +34,7 @@ void check_close(const Probabilities& actual, const Probabilities& expected) {
     double difference = 0;
     for (const Probabilities* side : {&actual, &expected}) {
         for (const auto& [key, probability] : *side) {
-            difference = std::max(difference, std::abs(actual[key] - expected[key]));
+            difference = sim::worse(difference, std::abs(actual[key] - expected[key]));
         }
     }
     CHECK(difference < 1e-10);

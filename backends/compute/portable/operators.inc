@@ -11,8 +11,8 @@ struct KroneckerShape {
     Index b_columns;
 };
 
-KRONKET_GENERIC void kron(Index index, struct KroneckerShape shape, KRONKET_GLOBAL const T* a, KRONKET_GLOBAL const T* b,
-                          KRONKET_GLOBAL T* out) {
+KRONKET_GENERIC void kron(Index index, struct KroneckerShape shape, KRONKET_GLOBAL const T* a,
+                          KRONKET_GLOBAL const T* b, KRONKET_GLOBAL T* out) {
     const Index columns = shape.a_columns * shape.b_columns;
     const Index column = index % columns;
     const Index row = index / columns * kron_rows;

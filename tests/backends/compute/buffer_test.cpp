@@ -86,7 +86,10 @@ TEST_CASE("a mismatch of shapes names both sides") {
 
 TEST_CASE("a mismatch of devices names both sides") {
     const Buffer<float> here(Device(), 4);
-    for (const Device& device : std::span(compute_devices()).subspan(1)) {
+    for (const Device& device : compute_devices()) {
+        if (device == here.device()) {
+            continue;
+        }
         const Buffer<float> there(device, 4);
         const std::string name(to_string(device.info().backend));
         CHECK_THROWS_WITH_AS(axpy(1, here, there),

@@ -16,7 +16,8 @@ struct Shape {
     std::size_t columns;
 };
 
-constexpr std::array<Shape, 10> product_shapes = {{{1, 1, 1},
+/// The CPU shares the last among its threads, in blocks that do not divide it.
+constexpr std::array<Shape, 11> product_shapes = {{{1, 1, 1},
                                                    {2, 2, 2},
                                                    {4, 4, 4},
                                                    {0, 3, 2},
@@ -25,7 +26,8 @@ constexpr std::array<Shape, 10> product_shapes = {{{1, 1, 1},
                                                    {1, 301, 1},
                                                    {7, 1, 5},
                                                    {5, 3, 1},
-                                                   {37, 19, 66}}};
+                                                   {37, 19, 66},
+                                                   {67, 61, 70}}};
 
 } // namespace
 

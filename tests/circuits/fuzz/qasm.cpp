@@ -57,8 +57,7 @@ void run(const Circuit& circuit, std::size_t outcomes) {
 
 } // namespace
 
-// The real one needs a device, and the fuzzers are linked with none. Only Gate::matrix() calls it, which no reader
-// does.
+// The real one needs a device, and the fuzzers have none. Only Gate::matrix() calls it, which no reader does.
 Operator kronket::Circuit::to_operator(const Bindings& /*bindings*/) const {
     std::abort();
 }

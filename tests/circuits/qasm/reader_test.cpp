@@ -122,7 +122,8 @@ TEST_CASE("U, u2 and u3 have the specification's phase in version 3 only") {
 
 TEST_CASE("slices hold both ends, and aliases follow them") {
     CHECK(same(outcomes(qasm3(R"(qubit[4] q; qubit[2] r; bit[6] c; let all = r ++ q[3:-1:0];
-        x all[{0, -1}]; for int k in [1:1] { let pair = all[k:k + 1]; x pair[1]; } c[0:3] = measure q; c[4:] = measure r;)")),
+        x all[{0, -1}]; for int k in [1:1] { let pair = all[k:k + 1]; x pair[1]; }
+        c[0:3] = measure q; c[4:] = measure r;)")),
                {{"011001", 1}}));
     CHECK(same(outcomes(qasm3("bit[2] a; bit b; let both = a ++ b; x $3; both[2] = measure $3; both[0:1] = \"10\";")),
                {{"1 10", 1}}));
@@ -177,7 +178,9 @@ TEST_CASE("floats, complex numbers and durations") {
 
 TEST_CASE("arrays are indexed, sliced, joined and passed by reference") {
     check_claims(R"(array[int[8], 2, 3] m = {{1, 2, 3}, {4, 5, 6}}; array[int[8], 5] joined = m[1] ++ m[0:1, 0];
-        def total(readonly array[int[8], #dim = 1] a) -> int { int sum; for int k in [0:sizeof(a) - 1] { sum += a[k]; } return sum; }
+        def total(readonly array[int[8], #dim = 1] a) -> int {
+            int sum; for int k in [0:sizeof(a) - 1] { sum += a[k]; } return sum;
+        }
         def clear(mutable array[int[8], 2] a) { const uint last = sizeof(a) - 1; a[0] = 0; a[last][6] = 1; }
         clear(m[0, 1:2]); m[1, 0:1] = m[1, 1:2];)",
                  {"m[-1, -1] == 6", "m[0][2] == 67", "total(joined) == 20", "total(m[1]) == 17", "sizeof(m, 1) == 3"});
@@ -187,7 +190,9 @@ TEST_CASE("loops, switches and scopes") {
     check_claims(R"(int sum; for int k in [5:-2:0] { sum += k; k = 0; } for int k in [1:0] sum = 99;
         int n; while (true) { n += 1; if (n == 2) continue; if (n > 3) break; sum += 100; }
         float f; for float x in {1, 0.5} f += x; int ones; for bit b in "1101" ones += b;
-        int cases; for int k in [0:3] { switch (k) { case 0, 2 { cases += 1; } case 1 { continue; } default { break; } } cases += 10; }
+        int cases; for int k in [0:3] {
+            switch (k) { case 0, 2 { cases += 1; } case 1 { continue; } default { break; } } cases += 10;
+        }
         { bit[2] local = "01"; int sum = local; ones += sum; } box[10ns] { let other = n; other += 1; })",
                  {"sum == 209", "f == 1.5", "ones == 4", "cases == 22", "n == 5"});
     CHECK(same(outcomes(qasm3("qubit q; bit c; def stop() { end; } x q; c = measure q; stop(); c = 0;")), {{"1", 1}}));

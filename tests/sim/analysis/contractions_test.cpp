@@ -1,6 +1,7 @@
 // Fidelities and reduced density matrices of states that are wide enough for many blocks, and for a GPU's BLAS.
 #include "sim/analysis/contractions.hpp"
 #include "sim/analysis/eigenvalues.hpp"
+#include "sim/validation/distances.hpp"
 #include "tests/sim/support.hpp"
 
 #include <Eigen/Eigenvalues>
@@ -138,7 +139,7 @@ TEST_CASE("reduced density matrices of wide states agree with plain sums") {
                 for (Mask entry = 0; entry < matrix.entries().size(); entry += matrix.dimension() / 4 - 1) {
                     const Complex expected =
                         traced(amplitudes, qubits, entry >> qubits.size(), entry & (matrix.dimension() - 1));
-                    worst = std::max(worst, std::abs(matrix.entries()[entry] - expected));
+                    worst = sim::worse(worst, std::abs(matrix.entries()[entry] - expected));
                 }
                 CHECK(worst < target.tolerance);
                 CHECK(std::abs(matrix.trace() - 1.0) < target.tolerance);

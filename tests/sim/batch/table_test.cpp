@@ -1,4 +1,5 @@
 // Tables of parameters, held to single runs on the Eigen reference.
+#include "sim/validation/distances.hpp"
 #include "tests/sim/support.hpp"
 
 #include "gates/form.hpp"
@@ -81,7 +82,7 @@ double largest_difference(std::span<const double> a, std::span<const double> b) 
     REQUIRE(a.size() == b.size());
     double largest = 0;
     for (std::size_t i = 0; i < a.size(); ++i) {
-        largest = std::abs(a[i] - b[i]) <= largest ? largest : std::abs(a[i] - b[i]);
+        largest = sim::worse(largest, std::abs(a[i] - b[i]));
     }
     return largest;
 }
@@ -294,6 +295,28 @@ TEST_CASE("a faulty table is refused, with its row") {
         CHECK_REFUSED(simulator.evaluate(circuit, good, {PauliSum::parse("Z1")}), InputError, "qubit");
         CHECK(simulator.evaluate(circuit, {}, z).rows == 0);
         CHECK(simulator.evaluate(Circuit(1).x(0), {}, z, {.rows = 2}).expectations == std::vector{-1.0, -1.0});
+    }
+}
+
+TEST_CASE("arithmetic that a single run refuses is refused in a batch, even if no angle shows it") {
+    const std::vector z = {PauliSum::parse("Z")};
+    const std::array good = {0.5, 0.25};
+    const Simulator simulator({.backend = Backend::cpu});
+    for (const auto& [body, bad] : std::map<std::string, double>{{"float unused = 1 / a;", 0},
+                                                                 {"float unused = log(a);", 0},
+                                                                 {"float unused = arccos(a);", 2},
+                                                                 {"float unused = arcsin(a);", 2},
+                                                                 {"float unused = exp(a);", 1000},
+                                                                 {"float unused = a ** -1;", 0},
+                                                                 {"gate g(t) b { } g(sqrt(a)) q;", -1},
+                                                                 {"rx(arctan(1 / a)) q;", 0},
+                                                                 {"gate g(t) b { rx(exp(-1 / t)) b; } g(a) q;", 0}}) {
+        INFO(body);
+        const Circuit circuit = qasm::parse("input float a; qubit q; ry(a) q; " + body);
+        check_table(simulator, 1e-12, circuit, good, z, singly(circuit, good, z));
+        CHECK_THROWS_AS(simulator.run(circuit, {.parameters = {{"a", bad}}}), InputError);
+        CHECK_REFUSED(simulator.evaluate(circuit, std::array{0.5, bad, bad}, z), InputError, "row 1 of the table");
+        CHECK_REFUSED(simulator.sweep(circuit, {{{"a", 0.5}}, {{"a", bad}}, {{"a", 0.5}}}), InputError, "row 2");
     }
 }
 

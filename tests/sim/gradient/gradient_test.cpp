@@ -123,7 +123,8 @@ TEST_CASE("gradients pass through fractional powers of defined gates, however th
     const Circuit circuit = qasm::parse(R"(input float a; input float b; qubit[4] q;
         gate inner(s, t) c, d { ry(s * t) c; ctrl @ pow(t) @ h c, d; gphase(s); rzz(sin(s)) c, d; }
         gate outer(s) c, d { inv @ pow(0.4) @ inner(s, 0.3 + s) d, c; pow(2) @ inner(0.2, s) c, d; }
-        h q; ctrl @ pow(b) @ outer(a) q[2], q[0], q[1]; inv @ outer(b) q[3], q[1]; pow(-0.3) @ outer(a * b) q[2], q[3];)");
+        h q; ctrl @ pow(b) @ outer(a) q[2], q[0], q[1]; inv @ outer(b) q[3], q[1];
+        pow(-0.3) @ outer(a * b) q[2], q[3];)");
     check_gradient(circuit, {{"a", 0.35}, {"b", 0.6}});
 }
 
