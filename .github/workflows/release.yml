@@ -49,7 +49,7 @@ jobs:
           path: dist/
       - run: pip install -r tests/python/requirements.txt
       - run: pip install --no-index --only-binary kronket --find-links dist kronket
-      - run: python -m pytest tests/python
+      - run: python -m pytest tests
 
   release:
     if: github.ref_type == 'tag'

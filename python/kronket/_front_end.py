@@ -14,9 +14,6 @@ from numpy.typing import ArrayLike, NDArray
 from ._core import Channel, Circuit, Gate, State
 from ._matrices import nearest_isometry
 
-WIDEST_MATRIX = 10
-WIDEST_CHANNEL = 5
-
 _PAULIS = np.array([[[1, 0], [0, 1]], [[0, 1], [1, 0]], [[0, -1j], [1j, 0]], [[1, 0], [0, -1]]])
 _ROUNDING = 1e-14
 

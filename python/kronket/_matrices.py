@@ -1,4 +1,4 @@
-"""Other libraries' matrices, brought within Kronket's tighter tolerances."""
+"""Other libraries' matrices, brought within Kronket's limits and tighter tolerances."""
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
@@ -6,6 +6,10 @@ from numpy.typing import ArrayLike, NDArray
 from ._core import InputError
 
 Array = NDArray[np.complex128]
+
+# In qubits: the widest matrix that a gate may have, and the widest Kraus operators.
+WIDEST_MATRIX = 10
+WIDEST_CHANNEL = 5
 
 _THEIR_TOLERANCE = 2e-5  # Qiskit compares with a relative tolerance of 1e-5.
 _ROUNDING = 1e-13

@@ -2,13 +2,14 @@
 
 import copy
 import pickle
+import re
 
 import numpy as np
 import pytest
 from qiskit.quantum_info import SparseObservable, SparsePauliOp
 
 import kronket
-from kronket import Circuit, Gate, InputError, MethodLimits, Parameter, Simulator, library, qasm
+from kronket import Circuit, Gate, InputError, MethodLimits, Parameter, Simulator, _misuse, library, qasm
 
 simulator = Simulator("cpu")
 a, b = Parameter("a"), Parameter("b")
@@ -126,13 +127,12 @@ def test_a_wrong_argument_gets_one_sentence(call, sentence):
 
 
 def test_every_function_can_explain_itself():
-    for _, _, function in kronket._misuse.functions_of(kronket._core):
-        assert "'absent'" in kronket._misuse.explain(function, (), {"absent": 1}).replace("missing", "'absent'")
-        for text, _ in kronket._misuse.overloads_of(function):
-            for parameter in kronket._misuse._parse(text).parameters.values():
-                assert kronket._misuse._fits(..., parameter.annotation) or kronket._misuse._describe(
-                    parameter.annotation
-                )
+    for _, _, function in _misuse.functions_of(kronket._core):
+        assert re.search("keyword argument 'absent'|missing a required", _misuse.explain(function, (), {"absent": 1}))
+        for text, _ in _misuse.overloads_of(function):
+            for parameter in _misuse._parse(text).parameters.values():
+                if not _misuse._fits(..., parameter.annotation):
+                    assert re.fullmatch(r"an? [\w ,]+", _misuse._describe(parameter.annotation)), text
 
 
 def test_shots_come_as_an_array():

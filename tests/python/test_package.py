@@ -61,7 +61,7 @@ def test_the_core_needs_no_extra(extra):
 
 def test_the_stubs_are_those_of_the_module(tmp_path):
     python("-m", "nanobind.stubgen", "-m", "kronket._core", "-o", tmp_path / "_core.pyi")
-    assert (tmp_path / "_core.pyi").read_text() == (PACKAGE / "_core.pyi").read_text(), "see docs/python.md, Developing"
+    assert (tmp_path / "_core.pyi").read_text() == (PACKAGE / "_core.pyi").read_text(), "see docs/testing.md, Python"
 
 
 @pytest.mark.parametrize(

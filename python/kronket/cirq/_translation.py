@@ -11,7 +11,8 @@ import sympy
 from numpy.typing import NDArray
 
 from .._core import Circuit, Classical, InputError, Parameter, ResourceError
-from .._front_end import WIDEST_CHANNEL, WIDEST_MATRIX, Step, matrix_step, to_channel
+from .._front_end import Step, matrix_step, to_channel
+from .._matrices import WIDEST_CHANNEL, WIDEST_MATRIX
 from .._real import real_numbers
 from ._gates import RULES, Number
 from ._records import Bits, Record, read_records, to_classical

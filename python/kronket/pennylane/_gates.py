@@ -8,7 +8,8 @@ import pennylane as qml
 from pennylane.operation import Operator
 
 from .._core import Angle, Gate
-from .._front_end import WIDEST_MATRIX, Step, matrix_step
+from .._front_end import Step, matrix_step
+from .._matrices import WIDEST_MATRIX
 
 Angles = Sequence[Angle | float]
 Rule = Callable[[Operator, Angles, list[int]], list[Step]]

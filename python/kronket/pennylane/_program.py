@@ -14,7 +14,8 @@ from pennylane.tape import QuantumScript
 from pennylane.wires import Wires
 
 from .._core import Angle, Circuit, Classical, Parameter, prepare_state
-from .._front_end import WIDEST_CHANNEL, add_steps, to_channel
+from .._front_end import add_steps, to_channel
+from .._matrices import WIDEST_CHANNEL
 from .._real import real_numbers
 from ._gates import RULES, Angles, core_of, steps_of
 from ._hermitian import is_hermitian_matrix, require_hermitian

@@ -11,9 +11,9 @@ from numpy.typing import NDArray
 from qiskit.circuit import QuantumCircuit
 
 from .._core import Circuit, DeviceInfo, PauliSum, ResourceError, Result, Simulator, list_backends
+from .._matrices import WIDEST_CHANNEL
 from ._angles import Columns
 from ._errors import ConversionError, warn
-from ._noise import WIDEST_MATRIX_CHANNEL
 from ._program import Program
 from ._translation import Purpose, translate
 
@@ -62,7 +62,7 @@ class Experiment:
     def has_choice(self) -> bool:
         """Whether both the density method and trajectories could take its noise."""
         noise = self.program.noise
-        return self.method() == "auto" and noise.has_channels and noise.widest <= WIDEST_MATRIX_CHANNEL
+        return self.method() == "auto" and noise.has_channels and noise.widest <= WIDEST_CHANNEL
 
     def method(self) -> str:
         """Where noise has no say."""

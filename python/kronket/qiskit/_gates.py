@@ -17,10 +17,9 @@ from qiskit.quantum_info import Operator
 from qiskit.transpiler.passes import HighLevelSynthesis
 
 from .._core import Gate
-from .._matrices import Array, nearest_isometry
+from .._matrices import WIDEST_MATRIX, Array, nearest_isometry
 from ._errors import ConversionError
 
-WIDEST_MATRIX = 10
 _MOST_REPEATS = 1024
 _STANDARD = get_standard_gate_name_mapping()
 

@@ -14,14 +14,12 @@ from qiskit.circuit.library import IGate, PauliGate, XGate, YGate, ZGate
 from qiskit.quantum_info import Choi
 
 from .._core import Channel, Circuit, NoiseModel
-from .._matrices import Array, kraus_operators, nearest_isometry
+from .._matrices import WIDEST_CHANNEL, Array, kraus_operators, nearest_isometry
 from ._errors import ConversionError
 
 # The classes of these are in qiskit_aer, which need not be installed.
 AerModel = Any
 AerError = Any
-
-WIDEST_MATRIX_CHANNEL = 5
 
 
 class Error(NamedTuple):
@@ -127,8 +125,8 @@ def _parts_of(error: AerError) -> list[Error]:
     if all(labels):
         return [pauli_error(zip(labels, error.probabilities))]
     what = f"the error on {error.num_qubits} qubits" if error.num_qubits > 1 else "the one-qubit error"
-    if error.num_qubits > WIDEST_MATRIX_CHANNEL:
-        raise ConversionError(f"{what} is not a Pauli error, so it may act on at most {WIDEST_MATRIX_CHANNEL}")
+    if error.num_qubits > WIDEST_CHANNEL:
+        raise ConversionError(f"{what} is not a Pauli error, so it may act on at most {WIDEST_CHANNEL}")
     return [kraus_error(kraus_operators(Choi(error.to_quantumchannel()).data, what))]
 
 
