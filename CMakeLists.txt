@@ -1,5 +1,5 @@
 cmake_minimum_required(VERSION 3.25)
-project(kronket VERSION 0.1.0 DESCRIPTION "A quantum circuit state simulator" LANGUAGES CXX)
+project(kronket VERSION 0.2.0 DESCRIPTION "A quantum circuit state simulator" LANGUAGES CXX)
 
 option(KRONKET_CUDA "Build the CUDA back end if the CUDA Toolkit is present" ON)
 option(KRONKET_OPENCL "Build the OpenCL back end if its headers and loader are present" ON)

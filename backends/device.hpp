@@ -89,6 +89,7 @@ public:
 struct Speed {
     double bytes = 0; ///< Read from its memory or written to it.
     double multiply_adds = 0;
+    int unbuilt_kernels = 0; ///< That its compiler must first build, since no earlier process has.
 };
 
 /// A CPU or GPU that holds states. It is thread-safe, and a Storage may outlive it.
@@ -105,9 +106,12 @@ public:
     /// Only from a GPU whose Provider::speed is no more than a guess.
     [[nodiscard]] virtual std::optional<Speed> measured_speed(Precision /*precision*/) const { return {}; }
 
-    /// Builds every kernel that a state of up to `width` qubits may need, where that would wait for its first use.
-    /// @throws DeviceError if one does not build.
-    virtual void build_kernels(Precision /*precision*/, int /*width*/) const {}
+    /// A job for each kernel that a state of up to `width` qubits may need, and that is otherwise built at its first
+    /// use. They may run side by side, and each throws DeviceError if its kernel does not build.
+    [[nodiscard]] virtual std::vector<std::function<void()>> kernel_builds(Precision /*precision*/,
+                                                                           int /*width*/) const {
+        return {};
+    }
 
     /// How to plan for a state of `width` qubits. It must not depend on the thread count, or rounding would.
     [[nodiscard]] virtual Shape shape(Precision precision, int width) const = 0;
@@ -140,6 +144,9 @@ struct Provider {
     std::vector<DeviceInfo> (*devices)();
     std::shared_ptr<Device> (*open)(const DeviceOptions& options);
     Speed (*speed)(int index, Precision precision) = nullptr; ///< Of a GPU, which it does not start.
+
+    /// Why a kernel did not build for the device when that was last tried, by any process. This does not start it.
+    std::optional<std::string> (*failed_build)(int index) = nullptr;
 };
 
 /// A device's own shape with the sizes that `options` forces, each as near as the kernels allow.

@@ -12,9 +12,12 @@ namespace {
 void try_gpu(const DeviceInfo& gpu) {
     Circuit bell(2);
     bell.h(0).cx(0, 1);
-    const Precision precision = gpu.has_double ? Precision::double_ : Precision::single;
-    const Simulator simulator({.backend = gpu.backend, .precision = precision, .device = gpu.index});
-    std::ignore = simulator.simulate(bell).amplitude(0);
+    for (const Precision precision : {Precision::single, Precision::double_}) {
+        if (precision == Precision::single || gpu.has_double) {
+            const Simulator simulator({.backend = gpu.backend, .precision = precision, .device = gpu.index});
+            std::ignore = simulator.simulate(bell).amplitude(0);
+        }
+    }
 }
 
 } // namespace

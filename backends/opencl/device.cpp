@@ -3,6 +3,7 @@
 #include "backends/opencl/speed.hpp"
 
 #include <algorithm>
+#include <set>
 
 namespace kronket::backends::opencl {
 namespace {
@@ -23,15 +24,20 @@ public:
         return measure_speed(options_.index, precision);
     }
 
-    void build_kernels(Precision precision, int width) const override {
+    [[nodiscard]] std::vector<std::function<void()>> kernel_builds(Precision precision, int width) const override {
+        std::vector<std::function<void()>> builds;
         // A state starts in one buffer, and may grow into several.
-        build_every_pass(runtime_, programs(precision, 0).options);
-        build_every_pass(runtime_, programs(precision, width).options);
+        for (const bool segmented : std::set{is_segmented(precision, 0), is_segmented(precision, width)}) {
+            for (const Recipe& recipe : state_recipes(info(), precision, segmented)) {
+                builds.emplace_back([&runtime = runtime_, recipe] { std::ignore = runtime.program(recipe); });
+            }
+        }
+        return builds;
     }
 
     [[nodiscard]] Shape shape(Precision precision, int width) const override {
         const int thread_qubits = programs(precision, width).thread_qubits;
-        return gpu::shape_for(precision, width, register_qubits(precision), thread_qubits,
+        return gpu::shape_for(precision, width, register_qubits(info(), precision), thread_qubits,
                               runtime_.limits().local_bytes, options_);
     }
 
@@ -73,13 +79,8 @@ private:
     }
 
     [[nodiscard]] gpu::Geometry geometry(Precision precision, int capacity) const {
-        return {register_qubits(precision), shape(precision, capacity).streaming_qubits,
+        return {register_qubits(info(), precision), shape(precision, capacity).streaming_qubits,
                 programs(precision, capacity).primitive_threads, info().has_double};
-    }
-
-    /// A GPU has the registers for 256 bytes of amplitudes a thread. A CPU has not, and compiles less code sooner.
-    [[nodiscard]] int register_qubits(Precision precision) const {
-        return info().is_gpu ? lowest_bit(256 / amplitude_bytes(precision)) : 3;
     }
 
     /// A forced limit gives way where it would need more buffers than the kernels take.
@@ -90,12 +91,16 @@ private:
         return std::clamp(fitting, std::max(0, capacity - max_segment_qubits), capacity);
     }
 
-    [[nodiscard]] StatePrograms programs(Precision precision, int width) const {
-        const bool segmented = options_.buffer_bytes != 0 || segment_qubits(precision, width) < width;
+    [[nodiscard]] bool is_segmented(Precision precision, int width) const {
+        return options_.buffer_bytes != 0 || segment_qubits(precision, width) < width;
+    }
+
+    [[nodiscard]] const StatePrograms& programs(Precision precision, int width) const {
+        const bool segmented = is_segmented(precision, width);
         const std::scoped_lock lock(mutex_);
         auto& built = programs_.at(precision == Precision::single ? 0 : 1).at(segmented ? 1 : 0);
         if (!built) {
-            built = build_programs(runtime_, precision, register_qubits(precision), segmented);
+            built = build_programs(runtime_, precision, segmented);
         }
         return *built;
     }
@@ -113,7 +118,7 @@ std::shared_ptr<Device> open_opencl(const DeviceOptions& options) {
 } // namespace
 
 extern "C" const Provider* kronket_provider() {
-    static constexpr Provider provider{list_devices, open_opencl, guess_speed};
+    static constexpr Provider provider{list_devices, open_opencl, guess_speed, failed_build};
     return &provider;
 }
 

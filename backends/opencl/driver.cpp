@@ -1,58 +1,20 @@
 #include "backends/opencl/driver.hpp"
 
-#include <embedded/arguments.cl.hpp>
-#include <embedded/batch_kernels.cl.hpp>
-#include <embedded/common.cl.hpp>
-#include <embedded/dialect.cl.hpp>
-#include <embedded/pass_entry.cl.hpp>
-#include <embedded/pass_kernel.cl.hpp>
-#include <embedded/primitive_kernels.cl.hpp>
-#include <embedded/register_ops.cl.hpp>
-
-#include <kronket/error.hpp>
 #include <kronket/stopwatch.hpp>
 
 #include <algorithm>
-#include <fmt/format.h>
-#include <future>
 #include <utility>
 
 namespace kronket::backends::opencl {
 namespace {
 
-#define KRONKET_NAME(name) #name,
-constexpr std::array primitive_names = {KRONKET_PRIMITIVE_KERNELS(KRONKET_NAME)};
-
 /// Every kernel starts with the segments and their size.
 constexpr cl_uint state_arguments = (1 << max_segment_qubits) + 1;
-
-std::size_t group_limit(const Runtime& runtime, const cl::Program& program, std::span<const char* const> names) {
-    std::size_t limit = 256;
-    for (const char* name : names) {
-        limit = std::min(limit, runtime.group_size(Runtime::kernel(program, name)));
-    }
-    return std::bit_floor(limit);
-}
-
-std::string failure_with(const std::string& options) {
-    return "a pass kernel did not build with " + options;
-}
-
-cl::Program pass_program(Runtime& runtime, const std::string& options, int kind) {
-    using namespace embedded;
-    try {
-        return runtime.program({dialect_cl, arguments_cl, common_cl, register_ops_cl, pass_kernel_cl, pass_entry_cl},
-                               fmt::format("{} -DPASS_KIND={}", options, kind));
-    } catch (const DeviceError&) {
-        runtime.leave_mark(failure_with(options));
-        throw;
-    }
-}
 
 class OpenClDriver final : public gpu::Driver {
 public:
     OpenClDriver(Runtime& runtime, const StatePrograms& programs, Precision precision, int capacity, int segment_qubits)
-        : runtime_(runtime), options_(programs.options), primitive_threads_(programs.primitive_threads),
+        : runtime_(runtime), recipes_(programs.recipes), primitive_threads_(programs.primitive_threads),
           segment_qubits_(segment_qubits), segment_bytes_(amplitude_bytes(precision) << segment_qubits),
           launch_bytes_(precision == Precision::single ? sizeof(gpu::Arguments<float>::PassLaunch)
                                                        : sizeof(gpu::Arguments<double>::PassLaunch)),
@@ -61,7 +23,7 @@ public:
         while (segments_.size() < bit(capacity - segment_qubits)) {
             segments_.push_back(runtime.allocate(segment_bytes_));
         }
-        for (const char* name : primitive_names) {
+        for (const char* name : primitive_names()) {
             primitives_.push_back(with_state(programs.primitives, name));
         }
     }
@@ -72,7 +34,7 @@ public:
         cl::Kernel& kernel = passes_[grid.kernel];
         if (kernel.get() == nullptr) {
             const Stopwatch building;
-            kernel = with_state(pass_program(runtime_, options_, grid.kernel), "pass");
+            kernel = with_state(runtime_.program(recipes_.at(grid.kernel)), "pass");
             build_seconds_ += building.seconds();
         }
         check(kernel.setArg(state_arguments, constants), "set a kernel's argument");
@@ -142,7 +104,7 @@ private:
     }
 
     Runtime& runtime_;
-    std::string options_;
+    std::vector<Recipe> recipes_;
     std::size_t primitive_threads_;
     int segment_qubits_;
     std::uint64_t segment_bytes_;
@@ -157,33 +119,6 @@ private:
 };
 
 } // namespace
-
-void build_every_pass(Runtime& runtime, const std::string& options) {
-    std::vector<std::future<cl::Program>> builds;
-    for (int kind = 0; kind <= gpu::Arguments<float>::PRODUCT_KERNEL; ++kind) {
-        builds.push_back(std::async([&, kind] { return pass_program(runtime, options, kind); }));
-    }
-    for (auto& build : builds) {
-        build.get();
-    }
-}
-
-StatePrograms build_programs(Runtime& runtime, Precision precision, int register_qubits, bool segmented) {
-    using namespace embedded;
-    const std::string options = fmt::format("-DKRONKET_DOUBLE={:d} -DREGISTER_QUBITS={} -DSEGMENTED={:d}",
-                                            precision == Precision::double_, register_qubits, segmented);
-    StatePrograms programs{
-        options,
-        runtime.program({dialect_cl, arguments_cl, common_cl, primitive_kernels_cl, batch_kernels_cl}, options)};
-    // A fault that is known then shows at the start, even in the small trial of `kronket devices`.
-    if (runtime.has_mark(failure_with(options))) {
-        build_every_pass(runtime, options);
-    }
-    const cl::Program plain = pass_program(runtime, options, gpu::Arguments<float>::PLAIN_KERNEL);
-    programs.thread_qubits = lowest_bit(group_limit(runtime, plain, std::array{"pass"}));
-    programs.primitive_threads = static_cast<int>(group_limit(runtime, programs.primitives, primitive_names));
-    return programs;
-}
 
 std::unique_ptr<gpu::Driver> make_driver(Runtime& runtime, const StatePrograms& programs, Precision precision,
                                          int capacity, int segment_qubits) {

@@ -22,6 +22,10 @@ std::string header(std::string_view key, std::string_view binary) {
     return fmt::format("{}\n{}\n{}\n", key.size(), key, digest(binary));
 }
 
+std::string failure_key(std::string_view key) {
+    return fmt::format("failure of {}", digest(key));
+}
+
 std::filesystem::path environment_path(const char* name) {
     const char* value = std::getenv(name);
     return value != nullptr ? value : "";
@@ -44,9 +48,13 @@ std::filesystem::path ProgramCache::entry(std::string_view key) const {
     return folder_ / fmt::format("opencl-{}.bin", digest(key));
 }
 
-std::optional<ProgramCache::Binary> ProgramCache::load(std::string_view key) const {
+bool ProgramCache::has(std::string_view key) const {
     std::error_code ignored;
-    if (folder_.empty() || !std::filesystem::is_regular_file(entry(key), ignored)) {
+    return !folder_.empty() && std::filesystem::is_regular_file(entry(key), ignored);
+}
+
+std::optional<ProgramCache::Binary> ProgramCache::load(std::string_view key) const {
+    if (!has(key)) {
         return std::nullopt;
     }
     std::ostringstream stream;
@@ -74,6 +82,15 @@ void ProgramCache::store(std::string_view key, const Binary& binary) const {
         save_text(header(key, bytes) + bytes, entry(key));
     } catch (const DeviceError&) { // NOLINT(bugprone-empty-catch): the program is only built again next time.
     }
+}
+
+void ProgramCache::store_failure(std::string_view key, std::string_view reason) const {
+    store(failure_key(key), Binary(reason.begin(), reason.end()));
+}
+
+std::optional<std::string> ProgramCache::failure(std::string_view key) const {
+    const auto reason = has(key) ? std::nullopt : load(failure_key(key));
+    return reason ? std::optional(std::string(reason->begin(), reason->end())) : std::nullopt;
 }
 
 } // namespace kronket::backends::opencl

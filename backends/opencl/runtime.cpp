@@ -8,7 +8,6 @@
 
 #include <algorithm>
 #include <fmt/format.h>
-#include <fmt/ranges.h>
 
 namespace kronket::backends::opencl {
 namespace {
@@ -20,25 +19,11 @@ Limits read_limits(const cl::Device& device) {
                                    query<CL_DEVICE_MAX_WORK_ITEM_SIZES>(device).at(0))};
 }
 
-/// Whatever a built program depends on, besides its source and options.
-std::string identify(const cl::Device& device) {
-    const cl::Platform platform(query<CL_DEVICE_PLATFORM>(device));
-    return fmt::format("{}\n{}\n{}\n{}\n{}\n", query<CL_PLATFORM_NAME>(platform), query<CL_PLATFORM_VERSION>(platform),
-                       query<CL_DEVICE_NAME>(device), query<CL_DEVICE_VERSION>(device),
-                       query<CL_DRIVER_VERSION>(device));
-}
-
-// Some compilers narrow `double` to `float` with only a warning; the macro makes that an error.
-constexpr std::string_view without_double =
-    "#define KRONKET_FP64 0\n#define double this_device_has_no_double\n#line 1\n";
-constexpr std::string_view with_double =
-    "#define KRONKET_FP64 1\n#pragma OPENCL EXTENSION cl_khr_fp64 : enable\n#line 1\n";
-
 } // namespace
 
 Runtime::Runtime(cl::Device device, DeviceInfo info, ProgramCache cache)
     : device_(std::move(device)), info_(std::move(info)), limits_(read_limits(device_)), cache_(std::move(cache)),
-      identity_(identify(device_)), shares_host_memory_(query<CL_DEVICE_HOST_UNIFIED_MEMORY>(device_) != 0) {
+      shares_host_memory_(query<CL_DEVICE_HOST_UNIFIED_MEMORY>(device_) != 0) {
     cl_int status = CL_SUCCESS;
     context_ = cl::Context(device_, nullptr, nullptr, nullptr, &status);
     check(status, fmt::format("start {}", info_.name));
@@ -89,12 +74,9 @@ Buffer Runtime::allocate(std::uint64_t bytes) {
             }};
 }
 
-cl::Program Runtime::program(std::initializer_list<std::string_view> sources, const std::string& options) {
+cl::Program Runtime::program(const Recipe& recipe) {
     enter_gpu_driver();
-    const auto source =
-        fmt::format("{}{}", info_.has_double ? with_double : without_double, fmt::join(std::span(sources), "\n"));
-    const auto all_options = "-cl-std=CL1.2 " + options;
-    const auto key = fmt::format("{}{}\n{}", identity_, all_options, source);
+    const auto key = recipe.key(device_, info_);
 
     std::unique_lock finding(programs_mutex_);
     auto& [mutex, program] = programs_[key];
@@ -102,24 +84,16 @@ cl::Program Runtime::program(std::initializer_list<std::string_view> sources, co
 
     const std::scoped_lock building(mutex);
     if (!program) {
-        program = load(key, all_options);
+        program = load(key, recipe.all_options());
     }
     if (!program) {
-        program = compile(source, all_options);
+        program = compile(key, recipe);
         std::vector<ProgramCache::Binary> binaries;
         if (program->getInfo(CL_PROGRAM_BINARIES, &binaries) == CL_SUCCESS && binaries.size() == 1) {
             cache_.store(key, binaries.front());
         }
     }
     return *program;
-}
-
-void Runtime::leave_mark(std::string_view name) const {
-    cache_.store(identity_ + std::string(name), {1});
-}
-
-bool Runtime::has_mark(std::string_view name) const {
-    return cache_.load(identity_ + std::string(name)).has_value();
 }
 
 std::optional<cl::Program> Runtime::load(const std::string& key, const std::string& options) const {
@@ -135,14 +109,17 @@ std::optional<cl::Program> Runtime::load(const std::string& key, const std::stri
     return program;
 }
 
-cl::Program Runtime::compile(const std::string& source, const std::string& options) const {
+cl::Program Runtime::compile(const std::string& key, const Recipe& recipe) const {
+    const auto options = recipe.all_options();
     cl_int status = CL_SUCCESS;
-    cl::Program program(context_, source, false, &status);
+    cl::Program program(context_, recipe.whole_source(info_), false, &status);
     check(status, "create a program");
     status = program.build(device_, options.c_str());
     if (status == CL_BUILD_PROGRAM_FAILURE || status == CL_INVALID_BUILD_OPTIONS) {
-        throw DeviceError(fmt::format("OpenCL could not build a program for {} with \"{}\":\n{}", info_.name, options,
-                                      program.getBuildInfo<CL_PROGRAM_BUILD_LOG>(device_)));
+        const auto reason = fmt::format("OpenCL could not build a program for {} with \"{}\":\n{}", info_.name, options,
+                                        program.getBuildInfo<CL_PROGRAM_BUILD_LOG>(device_));
+        cache_.store_failure(key, reason);
+        throw DeviceError(reason);
     }
     check(status, "build a program");
     return program;

@@ -2,13 +2,13 @@
 #pragma once
 
 #include "backends/opencl/program_cache.hpp"
+#include "backends/opencl/recipe.hpp"
 #include "backends/opencl/status.hpp"
 
 #include <kronket/backend.hpp>
 
 #include <atomic>
 #include <cstdint>
-#include <initializer_list>
 #include <map>
 #include <memory>
 #include <mutex>
@@ -54,14 +54,9 @@ public:
     /// @throws ResourceError with the sizes, if it does not fit.
     [[nodiscard]] Buffer allocate(std::uint64_t bytes);
 
-    /// Builds the concatenation of `sources` as OpenCL C 1.2, once for each process, through the cache on disk.
-    /// The macro KRONKET_FP64 is 1 if `double` may be used, and otherwise 0.
+    /// Builds it once for each process, through the cache on disk.
     /// @throws DeviceError with the compiler's log.
-    [[nodiscard]] cl::Program program(std::initializer_list<std::string_view> sources, const std::string& options = {});
-
-    /// A mark stays in the cache on disk, for later processes on this device and driver.
-    void leave_mark(std::string_view name) const;
-    [[nodiscard]] bool has_mark(std::string_view name) const;
+    [[nodiscard]] cl::Program program(const Recipe& recipe);
 
     /// A new kernel object. It holds its arguments, so one thread at a time may launch it.
     [[nodiscard]] static cl::Kernel kernel(const cl::Program& program, const char* name);
@@ -92,13 +87,12 @@ private:
     };
 
     [[nodiscard]] std::optional<cl::Program> load(const std::string& key, const std::string& options) const;
-    [[nodiscard]] cl::Program compile(const std::string& source, const std::string& options) const;
+    [[nodiscard]] cl::Program compile(const std::string& key, const Recipe& recipe) const;
 
     cl::Device device_;
     DeviceInfo info_;
     Limits limits_;
     ProgramCache cache_;
-    std::string identity_;
     bool shares_host_memory_;
     cl::Context context_;
     cl::CommandQueue queue_;

@@ -1,6 +1,6 @@
 #include "backends/opencl/speed.hpp"
 
-#include "backends/opencl/runtime.hpp"
+#include "backends/opencl/state_programs.hpp"
 
 #include <kronket/stopwatch.hpp>
 
@@ -24,7 +24,7 @@ double seconds_for(const Runtime& runtime, const std::function<void()>& enqueue)
 
 } // namespace
 
-Speed guess_speed(int index, Precision /*precision*/) {
+Speed guess_speed(int index, Precision precision) {
     constexpr cl_uint intel = 0x8086;
     constexpr double megahertz = 1e6;
     const cl::Device& device = listed_device(index);
@@ -32,7 +32,8 @@ Speed guess_speed(int index, Precision /*precision*/) {
     const double lanes = query<CL_DEVICE_VENDOR_ID>(device) == intel ? 16 : 128;
     // Some drivers report no true clock rate.
     const double clock = std::max<cl_uint>(query<CL_DEVICE_MAX_CLOCK_FREQUENCY>(device), 1000) * megahertz;
-    return {.multiply_adds = query<CL_DEVICE_MAX_COMPUTE_UNITS>(device) * lanes * clock};
+    return {.multiply_adds = query<CL_DEVICE_MAX_COMPUTE_UNITS>(device) * lanes * clock,
+            .unbuilt_kernels = count_unbuilt(index, precision)};
 }
 
 Speed measure_speed(int index, Precision precision) {
@@ -49,10 +50,12 @@ Speed measure_speed(int index, Precision precision) {
 
     const auto options =
         fmt::format("-DREAL={0} -DREAL4={0}4 -DSTEPS={1}", precision == Precision::single ? "float" : "double", steps);
-    cl::Kernel kernel = Runtime::kernel(runtime.program({embedded::speed_cl}, options), "multiply_add");
+    cl::Kernel kernel = Runtime::kernel(runtime.program({{embedded::speed_cl}, options}), "multiply_add");
     const std::size_t group = std::bit_floor(std::min<std::size_t>(runtime.group_size(kernel), 256));
     const double computing = seconds_for(runtime, [&] { runtime.launch(kernel, items / group, group, *to); });
-    return {.bytes = 2 * static_cast<double>(bytes) / copying, .multiply_adds = 4.0 * steps * items / computing};
+    return {.bytes = 2 * static_cast<double>(bytes) / copying,
+            .multiply_adds = 4.0 * steps * items / computing,
+            .unbuilt_kernels = count_unbuilt(index, precision)};
 }
 
 } // namespace kronket::backends::opencl

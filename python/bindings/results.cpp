@@ -30,7 +30,7 @@ void bind_devices(nb::module_& module) {
     pickle_fields<&BackendInfo::backend, &BackendInfo::devices, &BackendInfo::problem>(all);
     all.def_prop_ro("backend", [](const BackendInfo& info) { return to_string(info.backend); })
         .def_ro("devices", &BackendInfo::devices)
-        .def_ro("problem", &BackendInfo::problem, "Why there are no devices; empty if there are some.")
+        .def_ro("problem", &BackendInfo::problem, "Why there are no devices, or why one is left out.")
         .def("__repr__", [](const BackendInfo& info) {
             return fmt::format("<{}: {}>", to_string(info.backend),
                                info.devices.empty() ? info.problem : info.devices.front().name);

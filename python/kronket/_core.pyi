@@ -10,7 +10,7 @@ import kronket._evaluation
 import kronket._foreign
 
 
-VERSION: str = '0.1.0'
+VERSION: str = '0.2.0'
 
 class Error(Exception):
     """The base of Kronket's errors."""
@@ -810,7 +810,7 @@ class BackendInfo:
 
     @property
     def problem(self) -> str:
-        """Why there are no devices; empty if there are some."""
+        """Why there are no devices, or why one is left out."""
 
     def __repr__(self) -> str: ...
 

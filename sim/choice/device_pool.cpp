@@ -3,6 +3,7 @@
 
 #include "backends/registry.hpp"
 #include "backends/support/threads.hpp"
+#include "sim/engine/progress_reporter.hpp"
 #include "sim/ranks/group.hpp"
 #include "sim/statevector/plan_cache.hpp"
 
@@ -58,6 +59,9 @@ std::optional<backends::Speed> DevicePool::speed_of(Backend backend, int index) 
             record.speed = backends::speed_of(backend, index, options_.precision);
         }
         speed = record.speed;
+        if (record.widest_tried >= 0) {
+            speed->unbuilt_kernels = 0;
+        }
     });
     return speed;
 }
@@ -74,12 +78,21 @@ std::optional<backends::Speed> DevicePool::timed_speed_of(Backend backend, const
     return starts ? speed_of(backend, options.index) : std::nullopt;
 }
 
+bool DevicePool::is_timed(Backend backend, int index) {
+    const std::scoped_lock lock(records_mutex_);
+    return records_[{backend, index}].is_timed;
+}
+
 bool DevicePool::works(Backend backend, const backends::DeviceOptions& options, int width) {
     return examine(backend, options.index, [&](Record& record) {
         if (width > record.widest_tried) {
             const auto device = open(backend, options);
+            const auto builds = device->kernel_builds(options_.precision, width);
+            backends::parallel_for(options.threads, builds.size(), 1, [&](std::uint64_t job, std::uint64_t /*end*/) {
+                ProgressReporter::poll();
+                builds[job]();
+            });
             device->allocate(options_.precision, device->shape(options_.precision, width).min_width, {})->finish();
-            device->build_kernels(options_.precision, width);
             record.widest_tried = width;
         }
     });

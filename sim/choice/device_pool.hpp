@@ -41,7 +41,9 @@ public:
     [[nodiscard]] std::optional<backends::Speed> timed_speed_of(Backend backend,
                                                                 const backends::DeviceOptions& options);
 
-    /// Whether a GPU starts, and has every kernel for a state of this width.
+    [[nodiscard]] bool is_timed(Backend backend, int index);
+
+    /// Whether a GPU starts, and has every kernel for a state of this width. Any that it lacks are built now.
     [[nodiscard]] bool works(Backend backend, const backends::DeviceOptions& options, int width);
 
 private:
@@ -61,7 +63,7 @@ private:
     std::shared_ptr<PlanCache> plans_;
     std::mutex mutex_;
     std::map<std::tuple<Backend, int, int, std::string>, std::shared_ptr<backends::Device>> devices_;
-    std::mutex records_mutex_;
+    std::recursive_mutex records_mutex_; ///< A progress callback may use the simulator while kernels are built.
     std::map<std::pair<Backend, int>, Record> records_;
 };
 

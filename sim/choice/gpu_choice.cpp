@@ -17,10 +17,13 @@ double seconds_on_gpu(const backends::Speed& speed, int width, double gates, Pre
     constexpr double least_trips = 2;
     constexpr double gates_per_trip = 100;
     constexpr double multiply_adds_per_gate = 3; // For each amplitude, once gates are fused.
+    // Less than a build takes, since it is paid only once, and later runs gain by it.
+    constexpr double seconds_per_build = 2;
     const double moved = 2 * backends::state_bytes(width, precision) * (least_trips + gates / gates_per_trip);
     const double computed = std::ldexp(multiply_adds_per_gate * gates, width);
     // A GPU may give no figure for its memory.
-    return seconds_to_start + std::max(speed.bytes > 0 ? moved / speed.bytes : 0, computed / speed.multiply_adds);
+    return seconds_to_start + seconds_per_build * speed.unbuilt_kernels +
+           std::max(speed.bytes > 0 ? moved / speed.bytes : 0, computed / speed.multiply_adds);
 }
 
 } // namespace
@@ -57,27 +60,32 @@ std::vector<DeviceName> gpus_for(DevicePool& pool, const Neighbourhood& neighbou
             const int own = neighbourhood.device_in_turn(gpus, 0);
             std::erase_if(gpus, [&](const DeviceInfo& gpu) { return gpu.index != own; });
         }
-        std::multimap<double, DeviceName> by_time;
+        // A guess is generous, so a GPU that is known to be quick comes before one that may be quicker.
+        std::multimap<std::pair<bool, double>, DeviceName> promising;
+        bool any_too_slow = false;
         for (const DeviceInfo& gpu : gpus) {
             if (const auto speed = pool.speed_of(backend, gpu.index)) {
-                by_time.insert({seconds_on_gpu(*speed, width, gates, precision), {backend, gpu.index}});
+                if (const double seconds = seconds_on_gpu(*speed, width, gates, precision); seconds < on_cpu) {
+                    promising.insert({{!pool.is_timed(backend, gpu.index), seconds}, {backend, gpu.index}});
+                } else {
+                    any_too_slow = true;
+                }
             }
         }
         std::vector<DeviceName> quicker;
-        const auto too_slow = by_time.lower_bound(on_cpu);
-        for (auto gpu = by_time.begin(); gpu != too_slow; ++gpu) {
+        for (const auto& [rank, gpu] : promising) {
             backends::DeviceOptions options = neighbourhood.device;
-            options.index = gpu->second.index;
+            options.index = gpu.index;
             // The rest are started only if they are needed, since that takes some of their memory.
             if (!quicker.empty() || proves_quicker(backend, options)) {
-                quicker.push_back(gpu->second);
+                quicker.push_back(gpu);
             }
         }
         if (on_all_ranks(ranks, !quicker.empty())) {
             return quicker;
         }
         // OpenCL may drive a card that CUDA cannot, but would be no quicker on it.
-        if (!on_all_ranks(ranks, too_slow == by_time.end())) {
+        if (!on_all_ranks(ranks, !any_too_slow)) {
             break;
         }
     }

@@ -35,7 +35,7 @@ struct DeviceInfo {
 struct BackendInfo {
     Backend backend = Backend::cpu;
     std::vector<DeviceInfo> devices = {};
-    std::string problem = {}; ///< Why there are no devices; empty if there are some.
+    std::string problem = {}; ///< Why there are no devices, or why one is left out.
 };
 
 /// Every back end, with its devices or the reason it has none. Loads the GPU drivers, which can take a second.

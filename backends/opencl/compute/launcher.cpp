@@ -50,7 +50,7 @@ cl::Kernel Launcher::kernel(Program program, detail::Type type, const char* name
                                              type_names.at(static_cast<std::size_t>(type)), is_complex(type));
         const Sources& parts = sources.at(static_cast<std::size_t>(program));
         // Each program leaves some portable functions unused, and some drivers print their warnings.
-        built = runtime_.program({definitions, embedded::prelude_cl, parts.portable, parts.entry_points}, "-w");
+        built = runtime_.program({{definitions, embedded::prelude_cl, parts.portable, parts.entry_points}, "-w"});
     }
     return Runtime::kernel(built, name);
 }

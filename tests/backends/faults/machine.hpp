@@ -18,9 +18,15 @@ public:
         for (const std::filesystem::path& file : {std::filesystem::path(KRONKET_LIBRARY), module}) {
             std::filesystem::create_symlink(file, path(file.filename().string()));
         }
-        write("long.qasm", R"(OPENQASM 3; include "stdgates.inc"; qubit[22] q; h q[0];
-            for int i in [1:21] { cx q[0], q[i]; }
-            for int i in [1:4000] { rz(0.1) q[0]; })");
+        set_length(4000);
+    }
+
+    /// Of the circuit that `run_long` runs.
+    void set_length(int gates) const {
+        write("long.qasm", fmt::format(R"(OPENQASM 3; include "stdgates.inc"; qubit[22] q; h q[0];
+            for int i in [1:21] {{ cx q[0], q[i]; }}
+            for int i in [1:{}] {{ rz(0.1) q[0]; }})",
+                                       gates));
     }
 
     [[nodiscard]] static std::string with(std::string_view variables, std::string_view command) {

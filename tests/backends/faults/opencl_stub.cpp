@@ -1,5 +1,6 @@
 // Preloaded over PoCL, this makes each of its devices a GPU whose kernels do nothing.
-// STUB_GPUS names them, with spaces between. Each context that is created is reported on standard error.
+// STUB_GPUS names them, with spaces between. With STUB_MENDED set, every build succeeds.
+// Each context that is created is reported on standard error.
 #define CL_TARGET_OPENCL_VERSION 120
 #include <CL/cl.h>
 
@@ -23,16 +24,19 @@ struct Gpu {
     const char* fails_with = nullptr; ///< A part of the options of each build that fails.
     cl_uint compute_units = 100;
     bool is_slow = false;
+    cl_ulong largest_buffer = 1 << 30;
     std::string name = {};
     std::size_t index = 0;
 };
 
 Gpu gpu_of(cl_device_id device) {
-    const std::map<std::string, Gpu> models = {{"good", {}},
-                                               {"small", {.compute_units = 10}},
-                                               {"slow", {.compute_units = 200, .is_slow = true}},
-                                               {"builds-nothing", {.fails_with = ""}},
-                                               {"lacks-a-kernel", {.fails_with = "PASS_KIND=3"}}};
+    const std::map<std::string, Gpu> models = {
+        {"good", {}},
+        {"small", {.compute_units = 10}},
+        {"slow", {.compute_units = 200, .is_slow = true}},
+        {"builds-nothing", {.fails_with = ""}},
+        {"lacks-a-kernel", {.fails_with = "PASS_KIND=3"}},
+        {"lacks-segments", {.fails_with = "SEGMENTED=1", .largest_buffer = 16 << 20}}};
     const char* listed = std::getenv("STUB_GPUS");
     std::istringstream words(listed != nullptr ? listed : "");
     const std::vector<std::string> names(std::istream_iterator<std::string>(words), {});
@@ -47,19 +51,21 @@ Gpu gpu_of(cl_device_id device) {
     return gpu;
 }
 
+cl_int reply(const void* bytes, std::size_t count, void* value, std::size_t* needed) {
+    if (value != nullptr) {
+        std::memcpy(value, bytes, count);
+    }
+    if (needed != nullptr) {
+        *needed = count;
+    }
+    return CL_SUCCESS;
+}
+
 } // namespace
 
 // NOLINTBEGIN(readability-*): the names are Khronos's.
 cl_int clGetDeviceInfo(cl_device_id device, cl_device_info name, size_t size, void* value, size_t* needed) {
-    const auto answer = [&](const void* bytes, std::size_t count) {
-        if (value != nullptr) {
-            std::memcpy(value, bytes, count);
-        }
-        if (needed != nullptr) {
-            *needed = count;
-        }
-        return CL_SUCCESS;
-    };
+    const auto answer = [&](const void* bytes, std::size_t count) { return reply(bytes, count, value, needed); };
     const Gpu gpu = gpu_of(device);
     const cl_device_type type = CL_DEVICE_TYPE_GPU;
     switch (name) {
@@ -69,6 +75,8 @@ cl_int clGetDeviceInfo(cl_device_id device, cl_device_info name, size_t size, vo
         return answer(gpu.name.c_str(), gpu.name.size() + 1);
     case CL_DEVICE_MAX_COMPUTE_UNITS:
         return answer(&gpu.compute_units, sizeof gpu.compute_units);
+    case CL_DEVICE_MAX_MEM_ALLOC_SIZE:
+        return answer(&gpu.largest_buffer, sizeof gpu.largest_buffer);
     default:
         return REAL(clGetDeviceInfo)(device, name, size, value, needed);
     }
@@ -82,8 +90,23 @@ cl_context clCreateContext(const cl_context_properties* properties, cl_uint coun
 
 cl_int clBuildProgram(cl_program, cl_uint, const cl_device_id* devices, const char* options,
                       void (*)(cl_program, void*), void*) {
-    const char* fails_with = gpu_of(*devices).fails_with;
+    const char* fails_with = std::getenv("STUB_MENDED") == nullptr ? gpu_of(*devices).fails_with : nullptr;
     return fails_with != nullptr && std::strstr(options, fails_with) != nullptr ? CL_BUILD_PROGRAM_FAILURE : CL_SUCCESS;
+}
+
+// Each program's binary is one byte, of any value.
+cl_int clGetProgramInfo(cl_program program, cl_program_info name, size_t size, void* value, size_t* needed) {
+    constexpr std::size_t one = 1;
+    if (name == CL_PROGRAM_BINARY_SIZES) {
+        return reply(&one, sizeof one, value, needed);
+    }
+    return name == CL_PROGRAM_BINARIES ? CL_SUCCESS : REAL(clGetProgramInfo)(program, name, size, value, needed);
+}
+
+cl_program clCreateProgramWithBinary(cl_context context, cl_uint, const cl_device_id*, const size_t*,
+                                     const unsigned char**, cl_int*, cl_int* status) {
+    const char* source = " ";
+    return clCreateProgramWithSource(context, 1, &source, nullptr, status);
 }
 
 cl_kernel clCreateKernel(cl_program program, const char*, cl_int* status) {

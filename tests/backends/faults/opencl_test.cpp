@@ -10,7 +10,9 @@ namespace {
 
 class OpenClMachine : public StubMachine {
 public:
-    OpenClMachine() : StubMachine(KRONKET_MODULE) {}
+    static constexpr int worth_building = 50'000; ///< Gates.
+
+    OpenClMachine() : StubMachine(KRONKET_MODULE) { set_length(worth_building); }
 
     [[nodiscard]] static std::string on(std::string_view gpus, std::string_view command) {
         const std::vector<std::string_view> drivers(std::ranges::count(gpus, ' ') + 1, "basic");
@@ -34,7 +36,7 @@ TEST_CASE_FIXTURE(OpenClMachine, "after a failed build, auto goes on to the next
     if (!available(Backend::opencl)) {
         return;
     }
-    for (const std::string gpu : {"builds-nothing", "lacks-a-kernel"}) {
+    for (const std::string gpu : {"builds-nothing", "lacks-a-kernel", "lacks-segments"}) {
         CHECK(choice(gpu + " small") == "context on 0\ncontext on 1\nsmall");
         CHECK(choice(gpu) == "context on 0\ncpu");
 
@@ -55,6 +57,31 @@ TEST_CASE_FIXTURE(OpenClMachine, "a named GPU builds a kernel at its first use, 
     const Outcome outcome = run(named + " --expect 'X0 + Y0 Z1'");
     CHECK(outcome.status == 4);
     CHECK(has(outcome.errors, "could not build a program"));
+    CHECK(run(named).status == 0);
+}
+
+TEST_CASE_FIXTURE(OpenClMachine, "a failed build is listed until it succeeds") {
+    if (!available(Backend::opencl)) {
+        return;
+    }
+    const auto is_listed = [&] { return json(on("lacks-a-kernel", "kronket devices"))["backends"][2]["available"]; };
+    CHECK(choice("lacks-a-kernel") == "context on 0\ncpu");
+    CHECK(is_listed() == false);
+    CHECK(run("STUB_MENDED=1 " + on("lacks-a-kernel", run_long)).status == 0);
+    CHECK(is_listed() == true);
+}
+
+TEST_CASE_FIXTURE(OpenClMachine, "auto starts no GPU for a short run until a long one has built its kernels") {
+    if (!available(Backend::opencl)) {
+        return;
+    }
+    constexpr int worth_starting = 4000;
+    set_length(worth_starting);
+    CHECK(choice("good") == "cpu");
+    set_length(worth_building);
+    CHECK(choice("good") == "context on 0\ngood");
+    set_length(worth_starting);
+    CHECK(choice("good") == "context on 0\ngood");
 }
 
 TEST_CASE_FIXTURE(OpenClMachine, "auto starts the most promising GPU, and another only if that proves slow") {

@@ -27,8 +27,8 @@ fs::path first_file(const test::Scratch& folder) {
 /// Builds and runs a kernel that writes `value`, in a new runtime, as a new process would.
 int answer(const fs::path& cache, int value) {
     Runtime runtime(Runtime::of(0).device(), Runtime::of(0).info(), ProgramCache(cache));
-    const auto program = runtime.program({"kernel void answer(global int* out)", "{ *out = VALUE; }"},
-                                         "-DVALUE=" + std::to_string(value));
+    const auto program = runtime.program(
+        {{"kernel void answer(global int* out)", "{ *out = VALUE; }"}, "-DVALUE=" + std::to_string(value)});
     auto kernel = Runtime::kernel(program, "answer");
     const Buffer buffer = runtime.allocate(sizeof(int));
     runtime.launch(kernel, 1, 1, *buffer);
@@ -111,8 +111,8 @@ TEST_CASE("failures name their cause") {
     Runtime& runtime = Runtime::of(0);
     CHECK(&runtime == &Runtime::of(0));
     CHECK_THROWS_WITH_AS((void)Runtime::of(99), Contains("no opencl device 99"), ResourceError);
-    CHECK_THROWS_WITH_AS((void)runtime.program({"kernel void f() { misspelt = 1; }"}), Contains("misspelt"),
-                         DeviceError);
+    CHECK_THROWS_WITH_AS((void)runtime.program({.sources = {"kernel void f() { misspelt = 1; }"}}),
+                         Contains("misspelt"), DeviceError);
     CHECK_THROWS_WITH_AS((void)runtime.allocate(runtime.limits().largest_buffer_bytes + 1), Contains("largest"),
                          ResourceError);
     CHECK_THROWS_AS(check(CL_MEM_OBJECT_ALLOCATION_FAILURE, "launch"), ResourceError);
@@ -129,7 +129,7 @@ TEST_CASE("a small device without doubles refuses what it cannot do") {
     info.memory_bytes = 64 * mebibyte;
     Runtime runtime(Runtime::of(0).device(), info, ProgramCache(""));
 
-    CHECK_THROWS_AS((void)runtime.program({"kernel void f(global double* x) { *x = 1; }"}), DeviceError);
+    CHECK_THROWS_AS((void)runtime.program({.sources = {"kernel void f(global double* x) { *x = 1; }"}}), DeviceError);
     {
         const Buffer held = runtime.allocate(40 * mebibyte);
         CHECK_THROWS_WITH_AS((void)runtime.allocate(40 * mebibyte), Contains("24 MiB free"), ResourceError);

@@ -7,7 +7,7 @@ if(KRONKET_REPOSITORY)
     FetchContent_Declare(kronket GIT_REPOSITORY ${KRONKET_REPOSITORY} GIT_TAG main)
     FetchContent_MakeAvailable(kronket)
 else()
-    find_package(kronket 0.1 REQUIRED)
+    find_package(kronket 0.2 REQUIRED)
 endif()
 
 enable_testing()
