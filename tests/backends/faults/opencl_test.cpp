@@ -30,6 +30,8 @@ public:
         const Json result = Json::parse(outcome.output);
         return outcome.errors + result[result["backend"] == "cpu" ? "backend" : "device"].get<std::string>();
     }
+
+    void empty_cache() const { std::filesystem::remove_all(path("cache")); }
 };
 
 TEST_CASE_FIXTURE(OpenClMachine, "after a failed build, auto goes on to the next GPU, and then to the CPU") {
@@ -37,6 +39,7 @@ TEST_CASE_FIXTURE(OpenClMachine, "after a failed build, auto goes on to the next
         return;
     }
     for (const std::string gpu : {"builds-nothing", "lacks-a-kernel", "lacks-segments"}) {
+        empty_cache();
         CHECK(choice(gpu + " small") == "context on 0\ncontext on 1\nsmall");
         CHECK(choice(gpu) == "context on 0\ncpu");
 
@@ -89,6 +92,8 @@ TEST_CASE_FIXTURE(OpenClMachine, "auto starts the most promising GPU, and anothe
         return;
     }
     CHECK(choice("small good small") == "context on 1\ngood");
+    CHECK(choice("small good slow") == "context on 1\ngood"); // Its kernels are built by now.
+    empty_cache();
     CHECK(choice("small good slow") == "context on 2\ncontext on 1\ngood");
     CHECK(choice("slow") == "context on 0\ncpu");
 }
