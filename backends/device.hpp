@@ -89,6 +89,7 @@ public:
 struct Speed {
     double bytes = 0; ///< Read from its memory or written to it.
     double multiply_adds = 0;
+    bool is_guess = false;   ///< A generous one, which Device::measured_speed() can replace.
     int unbuilt_kernels = 0; ///< That its compiler must first build, since no earlier process has.
 };
 
@@ -112,6 +113,10 @@ public:
                                                                            int /*width*/) const {
         return {};
     }
+
+    /// Builds each kernel whose last build failed, in any process.
+    /// @throws DeviceError if one fails again.
+    virtual void retry_failed_builds() const {}
 
     /// How to plan for a state of `width` qubits. It must not depend on the thread count, or rounding would.
     [[nodiscard]] virtual Shape shape(Precision precision, int width) const = 0;
@@ -144,9 +149,6 @@ struct Provider {
     std::vector<DeviceInfo> (*devices)();
     std::shared_ptr<Device> (*open)(const DeviceOptions& options);
     Speed (*speed)(int index, Precision precision) = nullptr; ///< Of a GPU, which it does not start.
-
-    /// Why a kernel did not build for the device when that was last tried, by any process. This does not start it.
-    std::optional<std::string> (*failed_build)(int index) = nullptr;
 };
 
 /// A device's own shape with the sizes that `options` forces, each as near as the kernels allow.

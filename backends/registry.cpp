@@ -9,7 +9,6 @@
 
 #include <array>
 #include <fmt/format.h>
-#include <utility>
 
 namespace kronket {
 namespace backends {
@@ -21,18 +20,6 @@ const Provider& provider_of(Backend backend) {
     }
     enter_gpu_driver();
     return *reinterpret_cast<const Provider* (*)()>(module_symbol(to_string(backend), "kronket_provider"))();
-}
-
-void leave_out_failed_devices(BackendInfo& backend) {
-    for (const DeviceInfo& device : std::exchange(backend.devices, {})) {
-        const auto failed_build = provider_of(backend.backend).failed_build;
-        if (const auto reason = failed_build != nullptr ? failed_build(device.index) : std::nullopt) {
-            backend.problem += fmt::format("{}device {} ({}): {}", backend.problem.empty() ? "" : "\n", device.index,
-                                           device.name, *reason);
-        } else {
-            backend.devices.push_back(device);
-        }
-    }
 }
 
 } // namespace
@@ -73,10 +60,7 @@ std::vector<std::string> instruction_sets() {
 std::vector<BackendInfo> list_backends() {
     std::vector<BackendInfo> all;
     for (const Backend backend : {Backend::cpu, Backend::cuda, Backend::opencl, Backend::eigen}) {
-        BackendInfo& info = all.emplace_back(backends::describe_backend(backend));
-        if (backend != Backend::eigen) {
-            backends::leave_out_failed_devices(info);
-        }
+        all.push_back(backends::describe_backend(backend));
     }
     return all;
 }

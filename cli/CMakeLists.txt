@@ -1,4 +1,4 @@
-add_executable(kronket-cli arguments.cpp completion.cpp console.cpp devices.cpp json_report.cpp main.cpp
+add_executable(kronket-cli arguments.cpp completion.cpp console.cpp json_report.cpp main.cpp
     pictures.cpp progress_bar.cpp sweep_table.cpp terminal.cpp text_report.cpp values.cpp)
 kronket_configure(kronket-cli)
 set_target_properties(kronket-cli PROPERTIES OUTPUT_NAME kronket)

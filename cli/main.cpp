@@ -1,6 +1,5 @@
 // The kronket command: carries out a request, and turns each kind of error into its exit status.
 #include "cli/console.hpp"
-#include "cli/devices.hpp"
 #include "cli/pictures.hpp"
 #include "cli/progress_bar.hpp"
 #include "cli/report.hpp"
@@ -144,7 +143,7 @@ Status carry_out(Request& request, ProgressBar& bar) {
         break;
     }
     case Command::devices:
-        report->devices(tried_backends());
+        report->devices(try_backends());
         break;
     case Command::print:
         print(request.text);

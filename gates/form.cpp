@@ -21,14 +21,16 @@ Form Form::of(const Entry& entry) {
 }
 
 bool Form::is_own_inverse() const {
-    if (own_parameters > 0 || (entry == nullptr && custom == nullptr)) {
+    if (entry == nullptr && (custom == nullptr || own_parameters > 0)) {
         return false;
     }
     Action action = custom == nullptr ? Action() : *custom;
     if (entry != nullptr) {
         std::vector<int> qubits(own_qubits);
         std::iota(qubits.begin(), qubits.end(), 0);
-        of(*entry).make_action({}, qubits, action);
+        std::vector<double> values(own_parameters);
+        std::iota(values.begin(), values.end(), 0.7); // What holds for such angles holds for all.
+        of(*entry).make_action(values, qubits, action);
     }
     Action inverse = action;
     invert(inverse);

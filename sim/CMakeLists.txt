@@ -9,7 +9,7 @@ target_sources(kronket PRIVATE
     batch/batch_planner.cpp batch/noisy_circuit.cpp batch/pieces.cpp batch/table_cache.cpp batch/table_run.cpp
     batch/traced_circuit.cpp batch/trajectories.cpp
     choice/choice.cpp choice/device_pool.cpp choice/gpu_choice.cpp choice/light_cone.cpp choice/method_chooser.cpp
-    choice/methods.cpp choice/neighbourhood.cpp choice/workload.cpp
+    choice/methods.cpp choice/neighbourhood.cpp choice/trial.cpp choice/workload.cpp
     density/density_engine.cpp
     engine/engine.cpp
     engine/amplitudes.cpp engine/observable_set.cpp engine/progress_estimator.cpp engine/progress_reporter.cpp

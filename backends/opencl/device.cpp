@@ -35,6 +35,8 @@ public:
         return builds;
     }
 
+    void retry_failed_builds() const override { opencl::retry_failed_builds(runtime_); }
+
     [[nodiscard]] Shape shape(Precision precision, int width) const override {
         const int thread_qubits = programs(precision, width).thread_qubits;
         return gpu::shape_for(precision, width, register_qubits(info(), precision), thread_qubits,
@@ -118,7 +120,7 @@ std::shared_ptr<Device> open_opencl(const DeviceOptions& options) {
 } // namespace
 
 extern "C" const Provider* kronket_provider() {
-    static constexpr Provider provider{list_devices, open_opencl, guess_speed, failed_build};
+    static constexpr Provider provider{list_devices, open_opencl, guess_speed};
     return &provider;
 }
 

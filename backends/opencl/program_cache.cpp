@@ -84,13 +84,12 @@ void ProgramCache::store(std::string_view key, const Binary& binary) const {
     }
 }
 
-void ProgramCache::store_failure(std::string_view key, std::string_view reason) const {
-    store(failure_key(key), Binary(reason.begin(), reason.end()));
+void ProgramCache::mark_failed(std::string_view key) const {
+    store(failure_key(key), {1});
 }
 
-std::optional<std::string> ProgramCache::failure(std::string_view key) const {
-    const auto reason = has(key) ? std::nullopt : load(failure_key(key));
-    return reason ? std::optional(std::string(reason->begin(), reason->end())) : std::nullopt;
+bool ProgramCache::has_failed(std::string_view key) const {
+    return has(failure_key(key)) && !has(key);
 }
 
 } // namespace kronket::backends::opencl

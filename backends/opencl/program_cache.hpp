@@ -3,13 +3,12 @@
 
 #include <filesystem>
 #include <optional>
-#include <string>
 #include <string_view>
 #include <vector>
 
 namespace kronket::backends::opencl {
 
-/// A folder of built programs, and of the reasons why others failed, which any number of threads and processes may
+/// A folder of built programs, and of marks for those that failed, which any number of threads and processes may
 /// share. Nothing here fails: a damaged entry is a miss, and one that cannot be written is dropped.
 class ProgramCache {
 public:
@@ -28,9 +27,9 @@ public:
     /// Whether there is an entry, which this does not read.
     [[nodiscard]] bool has(std::string_view key) const;
 
-    /// A failure stands until a binary is stored under its key.
-    void store_failure(std::string_view key, std::string_view reason) const;
-    [[nodiscard]] std::optional<std::string> failure(std::string_view key) const;
+    /// The mark stands until a binary is stored under its key.
+    void mark_failed(std::string_view key) const;
+    [[nodiscard]] bool has_failed(std::string_view key) const;
 
 private:
     [[nodiscard]] std::filesystem::path entry(std::string_view key) const;

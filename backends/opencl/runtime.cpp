@@ -116,10 +116,9 @@ cl::Program Runtime::compile(const std::string& key, const Recipe& recipe) const
     check(status, "create a program");
     status = program.build(device_, options.c_str());
     if (status == CL_BUILD_PROGRAM_FAILURE || status == CL_INVALID_BUILD_OPTIONS) {
-        const auto reason = fmt::format("OpenCL could not build a program for {} with \"{}\":\n{}", info_.name, options,
-                                        program.getBuildInfo<CL_PROGRAM_BUILD_LOG>(device_));
-        cache_.store_failure(key, reason);
-        throw DeviceError(reason);
+        cache_.mark_failed(key);
+        throw DeviceError(fmt::format("OpenCL could not build a program for {} with \"{}\":\n{}", info_.name, options,
+                                      program.getBuildInfo<CL_PROGRAM_BUILD_LOG>(device_)));
     }
     check(status, "build a program");
     return program;

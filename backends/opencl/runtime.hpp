@@ -58,6 +58,9 @@ public:
     /// @throws DeviceError with the compiler's log.
     [[nodiscard]] cl::Program program(const Recipe& recipe);
 
+    /// Whether the last build of it failed, as far as the cache on disk knows.
+    [[nodiscard]] bool has_failed(const Recipe& recipe) const { return cache_.has_failed(recipe.key(device_, info_)); }
+
     /// A new kernel object. It holds its arguments, so one thread at a time may launch it.
     [[nodiscard]] static cl::Kernel kernel(const cl::Program& program, const char* name);
 

@@ -33,6 +33,7 @@ Speed guess_speed(int index, Precision precision) {
     // Some drivers report no true clock rate.
     const double clock = std::max<cl_uint>(query<CL_DEVICE_MAX_CLOCK_FREQUENCY>(device), 1000) * megahertz;
     return {.multiply_adds = query<CL_DEVICE_MAX_COMPUTE_UNITS>(device) * lanes * clock,
+            .is_guess = true,
             .unbuilt_kernels = count_unbuilt(index, precision)};
 }
 

@@ -68,19 +68,16 @@ int count_unbuilt(int index, Precision precision) {
     }));
 }
 
-std::optional<std::string> failed_build(int index) {
-    const ProgramCache cache(ProgramCache::default_folder());
-    const DeviceInfo info = list_devices().at(index);
+void retry_failed_builds(Runtime& runtime) {
     for (const Precision precision : {Precision::single, Precision::double_}) {
         for (const bool segmented : {false, true}) {
-            for (const Recipe& recipe : state_recipes(info, precision, segmented)) {
-                if (auto reason = cache.failure(recipe.key(listed_device(index), info))) {
-                    return reason;
+            for (const Recipe& recipe : state_recipes(runtime.info(), precision, segmented)) {
+                if (runtime.has_failed(recipe)) {
+                    std::ignore = runtime.program(recipe);
                 }
             }
         }
     }
-    return std::nullopt;
 }
 
 } // namespace kronket::backends::opencl

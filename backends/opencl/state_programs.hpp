@@ -33,7 +33,7 @@ struct StatePrograms {
 /// How many of the programs for a state in one buffer are not in the cache on disk.
 [[nodiscard]] int count_unbuilt(int index, Precision precision);
 
-/// The failure that the cache on disk holds for any of the programs.
-[[nodiscard]] std::optional<std::string> failed_build(int index);
+/// As Device::retry_failed_builds().
+void retry_failed_builds(Runtime& runtime);
 
 } // namespace kronket::backends::opencl

@@ -44,11 +44,12 @@ std::string with_values(std::string name, const Form& form, std::span<const std:
     if (form.own_parameters > 0) {
         name += abbreviate(fmt::format("({})", fmt::join(values.first(form.own_parameters), ", ")));
     }
+    constexpr std::string_view dagger = "†";
     bool is_raised = false;
     for (const std::string& value : shown_exponents(form, values)) {
         const std::string exponent = abbreviate(value);
         if (exponent == "-1") {
-            name += "†";
+            name = name.ends_with(dagger) ? name.substr(0, name.size() - dagger.size()) : name.append(dagger);
             continue;
         }
         if (is_raised) { // X^2^3 would read as X^8.

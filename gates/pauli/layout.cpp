@@ -80,10 +80,27 @@ std::string with_plain_spaces(std::string_view source) {
     return plain;
 }
 
+/// pandas and R number the rows in a first column without a name.
+std::string without_row_numbers(std::string text) {
+    std::optional<char> separator;
+    for (std::size_t start = 0; start < text.size();) {
+        const auto line = std::string_view(text).substr(start, text.find_first_of("\r\n", start) - start);
+        const std::size_t cell = line.find_first_not_of(separator ? "\"0123456789" : "\"");
+        if (cell != line.npos && !separator && std::string_view(",;\t").find(line[cell]) != line.npos &&
+            is_header(line)) {
+            separator = line[cell];
+        } else if (cell != line.npos && line[cell] == separator && std::ranges::count(line, line[cell]) > 1) {
+            std::fill_n(&text[start], cell + 1, ' ');
+        }
+        start += line.size() + 1;
+    }
+    return text;
+}
+
 } // namespace
 
 std::string plainly_spelt(std::string_view text, std::string_view name) {
-    const std::string spaced = with_plain_spaces(text);
+    const std::string spaced = without_row_numbers(with_plain_spaces(text));
     std::string plain = spaced;
     text::DecimalMarks marks(spaced, name);
     for (std::size_t start = 0; (start = spaced.find_first_not_of(' ', start)) != std::string::npos; ++start) {

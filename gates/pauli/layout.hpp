@@ -40,7 +40,7 @@ struct WrittenTerm {
     std::vector<int> open_qubits = {}; ///< Those of a product that more factors could follow.
 };
 
-/// `text` with plain spaces for typeset ones, and with points in the cells of a table that has decimal commas.
+/// `text` with plain spaces for typeset ones and for a table's row numbers, and with points for its decimal commas.
 /// @throws InputError for a comma that could also group thousands.
 [[nodiscard]] std::string plainly_spelt(std::string_view text, std::string_view name);
 

@@ -149,7 +149,7 @@ std::optional<double> PauliScanner::read_real() {
     }
     if (PauliScanner ahead = *this; touches(",") && ahead.accept(",") && ahead.touches(decimal_digits) &&
                                     text_.substr(start, position_ - start).find('.') == std::string_view::npos) {
-        fail("write a decimal point, not a comma");
+        fail("write the number with a decimal point, and no comma");
     }
     return sign * *value;
 }

@@ -172,8 +172,8 @@ void bind_control(nb::module_& module, nb::class_<Circuit>& circuit) {
             "count"_a, "body"_a, returns_self, changes_self)
         .def(
             "repeat_while",
-            [](Circuit& self, const ClassicalLike& condition, const PythonBody& body) -> Circuit& {
-                return self.repeat_while(to_classical(condition), to_body(body));
+            [](Circuit& self, const Classical& condition, const PythonBody& body) -> Circuit& {
+                return self.repeat_while(condition, to_body(body));
             },
             "condition"_a, "body"_a, returns_self, changes_self)
         .def(

@@ -38,6 +38,8 @@ void bind_devices(nb::module_& module) {
 
     module.def("list_backends", &list_backends, nb::call_guard<nb::gil_scoped_release>(),
                "Every back end, with its devices or the reason it has none.");
+    module.def("try_backends", &try_backends, nb::call_guard<nb::gil_scoped_release>(),
+               "The same after a small circuit on each GPU. One that fails is left out, with its reason in `problem`.");
 }
 
 template <typename Field>

@@ -34,6 +34,7 @@ from ._core import (
     parameter_vector,
     plot_histogram,
     plot_sweep,
+    try_backends,
 )
 from ._evaluation import Evaluation
 from ._outcomes import marginal, to_integers
@@ -78,4 +79,5 @@ __all__ = [
     "plot_sweep",
     "qasm",
     "to_integers",
+    "try_backends",
 ]

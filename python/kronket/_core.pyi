@@ -421,7 +421,7 @@ class Circuit:
 
     def repeat(self, count: int, body: Callable[[Circuit], object]) -> Circuit: ...
 
-    def repeat_while(self, condition: Classical | bool | SupportsIndex | float, body: Callable[[Circuit], object]) -> Circuit: ...
+    def repeat_while(self, condition: Classical, body: Callable[[Circuit], object]) -> Circuit: ...
 
     def for_each(self, values: Sequence[int], body: Callable[[Circuit, Classical], object]) -> Circuit:
         """`body` also gets the variable that takes each value."""
@@ -1291,6 +1291,11 @@ def random(num_qubits: int, depth: int, seed: int) -> Circuit:
 
 def list_backends() -> list[BackendInfo]:
     """Every back end, with its devices or the reason it has none."""
+
+def try_backends() -> list[BackendInfo]:
+    """
+    The same after a small circuit on each GPU. One that fails is left out, with its reason in `problem`.
+    """
 
 def plot_histogram(result: Result, *, title: str = '', max_outcomes: int = 32) -> Picture:
     """

@@ -9,9 +9,24 @@
 
 #include <kronket/error.hpp>
 
+#include <algorithm>
 #include <fmt/format.h>
 
 namespace kronket::sim {
+namespace {
+
+/// No job begins once the call is cancelled.
+void run_side_by_side(const std::vector<std::function<void()>>& jobs, int threads) {
+    std::atomic<std::size_t> next = 0;
+    ProgressReporter::run_workers(std::clamp(static_cast<int>(jobs.size()), 1, threads), [&](int /*worker*/) {
+        for (std::size_t job = next++; job < jobs.size(); job = next++) {
+            ProgressReporter::poll();
+            jobs[job]();
+        }
+    });
+}
+
+} // namespace
 
 DevicePool::DevicePool(const SimulatorOptions& options, Tuning tuning)
     : options_(options), tuning_(std::move(tuning)), plans_(std::make_shared<PlanCache>()) {
@@ -78,20 +93,16 @@ std::optional<backends::Speed> DevicePool::timed_speed_of(Backend backend, const
     return starts ? speed_of(backend, options.index) : std::nullopt;
 }
 
-bool DevicePool::is_timed(Backend backend, int index) {
+double DevicePool::add_saving(Backend backend, int index, double seconds) {
     const std::scoped_lock lock(records_mutex_);
-    return records_[{backend, index}].is_timed;
+    return records_[{backend, index}].saving += seconds;
 }
 
 bool DevicePool::works(Backend backend, const backends::DeviceOptions& options, int width) {
     return examine(backend, options.index, [&](Record& record) {
         if (width > record.widest_tried) {
             const auto device = open(backend, options);
-            const auto builds = device->kernel_builds(options_.precision, width);
-            backends::parallel_for(options.threads, builds.size(), 1, [&](std::uint64_t job, std::uint64_t /*end*/) {
-                ProgressReporter::poll();
-                builds[job]();
-            });
+            run_side_by_side(device->kernel_builds(options_.precision, width), options.threads);
             device->allocate(options_.precision, device->shape(options_.precision, width).min_width, {})->finish();
             record.widest_tried = width;
         }

@@ -41,7 +41,8 @@ public:
     [[nodiscard]] std::optional<backends::Speed> timed_speed_of(Backend backend,
                                                                 const backends::DeviceOptions& options);
 
-    [[nodiscard]] bool is_timed(Backend backend, int index);
+    /// Counts the time that a GPU would save a job if its kernels were built, and returns the sum over the jobs so far.
+    double add_saving(Backend backend, int index, double seconds);
 
     /// Whether a GPU starts, and has every kernel for a state of this width. Any that it lacks are built now.
     [[nodiscard]] bool works(Backend backend, const backends::DeviceOptions& options, int width);
@@ -51,6 +52,7 @@ private:
     struct Record {
         std::optional<backends::Speed> speed;
         bool is_timed = false;
+        double saving = 0; ///< In seconds.
         int widest_tried = -1;
         bool broken = false;
     };

@@ -12,18 +12,18 @@ namespace {
 /// What a process spends on loading a GPU's driver and starting the card.
 constexpr double seconds_to_start = 0.38;
 
+/// Less than a kernel takes to build, since that is paid only once, and later runs gain by it.
+constexpr double seconds_per_build = 2;
+
 /// A GPU is bound either by its trips through memory or by its arithmetic.
 double seconds_on_gpu(const backends::Speed& speed, int width, double gates, Precision precision) {
     constexpr double least_trips = 2;
     constexpr double gates_per_trip = 100;
     constexpr double multiply_adds_per_gate = 3; // For each amplitude, once gates are fused.
-    // Less than a build takes, since it is paid only once, and later runs gain by it.
-    constexpr double seconds_per_build = 2;
     const double moved = 2 * backends::state_bytes(width, precision) * (least_trips + gates / gates_per_trip);
     const double computed = std::ldexp(multiply_adds_per_gate * gates, width);
     // A GPU may give no figure for its memory.
-    return seconds_to_start + seconds_per_build * speed.unbuilt_kernels +
-           std::max(speed.bytes > 0 ? moved / speed.bytes : 0, computed / speed.multiply_adds);
+    return seconds_to_start + std::max(speed.bytes > 0 ? moved / speed.bytes : 0, computed / speed.multiply_adds);
 }
 
 } // namespace
@@ -65,8 +65,11 @@ std::vector<DeviceName> gpus_for(DevicePool& pool, const Neighbourhood& neighbou
         bool any_too_slow = false;
         for (const DeviceInfo& gpu : gpus) {
             if (const auto speed = pool.speed_of(backend, gpu.index)) {
-                if (const double seconds = seconds_on_gpu(*speed, width, gates, precision); seconds < on_cpu) {
-                    promising.insert({{!pool.is_timed(backend, gpu.index), seconds}, {backend, gpu.index}});
+                const double seconds = seconds_on_gpu(*speed, width, gates, precision);
+                const double building = seconds_per_build * speed->unbuilt_kernels;
+                // Many short jobs pay for the builds as well as one long one does.
+                if (seconds < on_cpu && pool.add_saving(backend, gpu.index, on_cpu - seconds) > building) {
+                    promising.insert({{speed->is_guess, seconds + building}, {backend, gpu.index}});
                 } else {
                     any_too_slow = true;
                 }

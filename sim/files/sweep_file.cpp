@@ -114,7 +114,8 @@ private:
                 fail(line, "expected a header that names the inputs, or a row of numbers alone");
             }
             if (!name.empty() && !seen.insert(name).second) {
-                fail(name, fmt::format("the header names '{}' twice", text::printable(name)));
+                fail(name, fmt::format("the header, which is the last line above the numbers, names '{}' twice",
+                                       text::printable(name)));
             }
         }
     }

@@ -34,14 +34,16 @@ public:
     Validation compare_all(std::optional<std::int64_t> shots) && {
         const RunOptions& options = tested_.options;
         const bool noisy = has_channels_ || !gates::NoiseRules::of(options.noise).readout.empty();
-        // Unless a method is named, it is the back end that is to be checked.
+        // Unless a method is named, the back end is to be checked, and also whatever a run would take in its place.
         const bool is_open = options.method == Method::automatic;
         const bool on_density = options.method == Method::density || (is_open && noisy);
         const Method method = is_open ? Method::statevector : options.method;
+        const Method usual = is_open ? usual_method() : method;
         const bool has_values = !options.observables.empty();
         const bool samples = shots.value_or(noisy ? 1 : 0) > 0;
         const bool averages = has_values || samples || on_density;
-        stages_left_ = (options.gradient ? 1 : 0) + (averages ? 2 : 1) + (on_density && is_open ? 1 : 0);
+        stages_left_ = (options.gradient ? 1 : 0) + (averages ? 2 : 1) + (on_density && is_open ? 1 : 0) +
+                       (usual != method ? 1 : 0);
 
         // This comes first, since it also refuses the options that do not go with a gradient.
         const Result slopes = options.gradient ? run(method, 0, false, true) : Result();
@@ -51,13 +53,20 @@ public:
         if (method != Method::density) {
             compare_states(method);
         }
+        if (usual != method) {
+            compare_states(usual);
+        }
         const auto expected = averages ? average(samples || on_density, has_values || shots > 0) : std::nullopt;
         if (expected && on_density) {
             compare_runs(run(Method::density, is_open ? 0 : shots.value_or(0), true), *expected, true);
         }
         if (expected && method != Method::density && (samples || (has_values && !(on_density && has_channels_)))) {
             const std::int64_t taken = shots.value_or(noisy ? shots_under_noise : 0);
-            compare_runs(run(method, taken, false), *expected, false);
+            const Result found = run(options.method, taken, false);
+            if (found.method != method) {
+                compare_runs(run(method, taken, false), *expected, false);
+            }
+            compare_runs(found, *expected, false);
         }
         if (options.gradient) {
             compare_gradients(slopes);
@@ -72,6 +81,13 @@ public:
     }
 
 private:
+    /// What `auto` takes for one branch.
+    Method usual_method() {
+        RunOptions options = options_for(Method::automatic, 1);
+        options.observables.clear();
+        return sim::run(pool_, tested_.circuit, options).method;
+    }
+
     /// Along one branch, with the same outcomes on both sides.
     void compare_states(Method method) {
         const ProgressReporter stage = next_stage();
@@ -96,7 +112,9 @@ private:
         // After an outcome that the reference holds impossible, the two states are orthogonal.
         const double distance = expected.retrace(outcomes) ? distance_of_states(placed, expected) : std::numbers::sqrt2;
         add(mixed ? "density matrix" : "state", method, mixed ? "density matrix" : "state vector", distance);
-        validation_.device = placed.device;
+        if (validation_.comparisons.size() == 1) { // A method that comes later may not use the back end.
+            validation_.device = placed.device;
+        }
     }
 
     /// The reference's exact results. Unless they were `asked` for, they are given up where they would take very long.

@@ -83,6 +83,7 @@ TEST_CASE("a diagram has no dagger on a gate that is its own inverse") {
     const Circuit circuit = Circuit(3).h(0).cx(0, 1).ccx(0, 1, 2).swap(0, 2).mcz({0, 1}, 2).diagonal({1, -1}, {0});
     CHECK(draw_text(circuit.inverse()).find("†") == std::string::npos);
     CHECK(draw_text(Circuit(2).cx(0, 1).inverse()) == draw_text(Circuit(2).cx(0, 1)));
+    CHECK(draw_text(qasm::parse("qubit q; inv @ gpi(0.3) q; inv @ inv @ s q;")).find("†") == std::string::npos);
     for (const Gate& gate : {gates::s(), gates::x().power(0.5), gates::rx(1)}) {
         CHECK(draw_text(Circuit(1).apply(gate.inverse(), {0})).find("†") != std::string::npos);
     }

@@ -52,6 +52,14 @@ TEST_CASE("conditions compute with measured bits") {
     CHECK(!holds_of_six(n.is_in({})));
 }
 
+template <typename Value>
+constexpr bool is_condition = requires(Circuit circuit, Value value, Circuit::Body body) {
+    circuit.when(value, body);
+} || requires(Circuit circuit, Value value, Circuit::Body body) { circuit.repeat_while(value, body); };
+
+// As `c[0]` and `c[0] == 1` are, which speak of a bit's index and not of its value.
+static_assert(is_condition<Classical> && !is_condition<int> && !is_condition<bool>);
+
 TEST_CASE("a loop repeats until its outcome comes, or until it is left") {
     Circuit circuit(1, 1);
     const Register tries = circuit.add_bits("tries", 2);

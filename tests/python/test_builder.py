@@ -72,7 +72,11 @@ def test_classical_control():
     circuit.x(0).measure(0, 0).assign(Classical.bits(wide), 2**69)
     circuit.for_each([2, 3], lambda turn, value: turn.assign(total, total + np.int64(2) * value * Classical.bit(0)))
     circuit.repeat(2, lambda turn: turn.assign(total, 1 + total))
-    circuit.repeat_while(True, lambda turn: turn.assign(total, total - 1).when(total < 10.5, Circuit.break_loop))
+    forever = Classical(True)
+    circuit.repeat_while(forever, lambda turn: turn.assign(total, total - 1).when(total < 10.5, Circuit.break_loop))
+    for add_condition in (circuit.when, circuit.repeat_while):
+        with pytest.raises(TypeError):
+            add_condition(wide[0] == 1, lambda body: body.x(0))  # That compares a bit's index.
     is_right = (Classical.bits(wide) == 2**69).logical_and(total.is_in([-1, 10]))
     circuit.when(pickle.loads(pickle.dumps(is_right)), lambda then: then.assign(Classical.bits(wide), total))
     counts = SIMULATOR.run(circuit, shots=3).counts

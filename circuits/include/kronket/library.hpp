@@ -20,6 +20,7 @@ namespace kronket::library {
 
 /// Estimates phi in `unitary` |psi> = exp(2 pi i phi) |psi>, where `prepare` makes |psi>.
 /// The `num_digits` lowest qubits end holding phi times 2^num_digits; |psi> is on those above.
+/// A circuit's gate is repeated 2^num_digits - 1 times; gates::unitary() of its matrix is raised to each power at once.
 [[nodiscard]] Circuit phase_estimation(int num_digits, const Gate& unitary, const Circuit& prepare);
 
 /// Takes |0...0> to the state with these 2^n amplitudes, global phase included.

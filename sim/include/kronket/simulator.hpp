@@ -89,6 +89,9 @@ private:
     std::shared_ptr<sim::TableCache> tables_;
 };
 
+/// As list_backends(), but it runs a small circuit on each GPU. One that fails is left out, with a line in `problem`.
+[[nodiscard]] std::vector<BackendInfo> try_backends();
+
 /// The rows of a CSV file whose header names parameters, for Simulator::sweep().
 /// @throws InputError with the place of the fault.
 [[nodiscard]] std::vector<Bindings> load_sweep(const std::filesystem::path& path);

@@ -44,5 +44,11 @@ if(KRONKET_HAS_OPENCL)
 
     kronket_add_fault_tests(opencl kronket-opencl)
     target_compile_definitions(test-opencl-faults PRIVATE KRONKET_STUB="$<TARGET_FILE:stub-opencl>")
+
+    add_executable(many-runs many_runs.cpp)
+    kronket_configure(many-runs)
+    kronket_skip_optimising(many-runs)
+    target_link_libraries(many-runs PRIVATE kronket)
+    add_dependencies(test-opencl-faults many-runs)
     add_dependencies(test-opencl-faults stub-opencl)
 endif()

@@ -11,6 +11,7 @@ namespace {
 class OpenClMachine : public StubMachine {
 public:
     static constexpr int worth_building = 50'000; ///< Gates.
+    static constexpr int worth_starting = 4000;
 
     OpenClMachine() : StubMachine(KRONKET_MODULE) { set_length(worth_building); }
 
@@ -63,14 +64,14 @@ TEST_CASE_FIXTURE(OpenClMachine, "a named GPU builds a kernel at its first use, 
     CHECK(run(named).status == 0);
 }
 
-TEST_CASE_FIXTURE(OpenClMachine, "a failed build is listed until it succeeds") {
+TEST_CASE_FIXTURE(OpenClMachine, "a failed build is listed until it succeeds, and the listing tries it again") {
     if (!available(Backend::opencl)) {
         return;
     }
     const auto is_listed = [&] { return json(on("lacks-a-kernel", "kronket devices"))["backends"][2]["available"]; };
     CHECK(choice("lacks-a-kernel") == "context on 0\ncpu");
     CHECK(is_listed() == false);
-    CHECK(run("STUB_MENDED=1 " + on("lacks-a-kernel", run_long)).status == 0);
+    CHECK(run("STUB_MENDED=1 " + on("lacks-a-kernel", "kronket devices")).status == 0);
     CHECK(is_listed() == true);
 }
 
@@ -78,13 +79,20 @@ TEST_CASE_FIXTURE(OpenClMachine, "auto starts no GPU for a short run until a lon
     if (!available(Backend::opencl)) {
         return;
     }
-    constexpr int worth_starting = 4000;
     set_length(worth_starting);
     CHECK(choice("good") == "cpu");
     set_length(worth_building);
     CHECK(choice("good") == "context on 0\ngood");
     set_length(worth_starting);
     CHECK(choice("good") == "context on 0\ngood");
+}
+
+TEST_CASE_FIXTURE(OpenClMachine, "many short runs on one simulator pay for the builds") {
+    if (!available(Backend::opencl)) {
+        return;
+    }
+    set_length(worth_starting);
+    CHECK(run(on("good", "many-runs long.qasm")).output == "cpu\nopencl\n");
 }
 
 TEST_CASE_FIXTURE(OpenClMachine, "auto starts the most promising GPU, and another only if that proves slow") {

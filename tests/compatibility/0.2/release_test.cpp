@@ -176,7 +176,8 @@ TEST_CASE_FIXTURE(Shell, "0.2: commands, options and JSON results") {
         check_holds(json("kronket " + entry.second), expected);
     }
 
-    CHECK(json("kronket run" + ansatz + " --amplitudes all --method sparse --limit bond=8").at("amplitudes").size() == 4);
+    CHECK(json("kronket run" + ansatz + " --amplitudes all --method sparse --limit bond=8").at("amplitudes").size() ==
+          4);
     CHECK(json("kronket validate examples/bell.qasm --noise examples/noise.json --shots 100").at("passed") == true);
     CHECK(json("kronket run examples/bell.qasm --save-density rho.npy").at("method") == "density");
     check_means(Circuit(2), {.initial_state = path("rho.npy")}, {{"XX", 1}, {"YY", -1}});
@@ -272,6 +273,20 @@ TEST_CASE("0.2: traces and validation") {
     for (const char* quantity : {"state", "expectations", "gradients", "counts"}) {
         CHECK(passed.contains(quantity));
     }
+}
+
+TEST_CASE("a division of integers that 0.1 wrote keeps its meaning in strict mode") {
+    const auto file = stored("division_from_0.1.qasm");
+    const auto mean = [](const Circuit& circuit, double n) {
+        return Simulator().run(circuit, {.observables = {PauliSum::parse("Z")}, .parameters = {{"n", n}}}).expectations;
+    };
+    CHECK(mean(qasm::load(file, {.strict = true}), 3).at(0) == about(std::cos(1)));
+    CHECK(mean(qasm::load(file), 2).at(0) == about(std::cos(1)));
+    CHECK_THROWS_AS(mean(qasm::load(file), 3), InputError);
+}
+
+TEST_CASE("the back ends can be tried") {
+    CHECK(!try_backends().at(0).devices.empty());
 }
 
 } // namespace

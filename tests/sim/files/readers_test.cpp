@@ -49,6 +49,8 @@ TEST_CASE("tables, broken lines and what other tools print give the same Pauli s
           "ZZ\t-0.5 +0.j\r\nIX\t-0.25-0.j", "sep=,\nIsing model,\n,\npauli,coefficient\nZZ,-0.5,\n,,\nIX,-0.25,\n,,",
           "\"ZZ\",\"-0.5\"\n\"IX\",\"(-0.25+0j)\"", "ZZ: -0.5\nIX: -0.25", "{'ZZ': -0.5, 'IX': (-0.25+0j)}",
           // Decimal commas, and the spaces of a web page.
+          ",pauli,coefficient\n0,ZZ,-0.5\n1,IX,-0.25\n",
+          "\"\";\"weight\";\"term\"\r\n\"1\";-0,5;\"ZZ\"\r\n\"2\";-0,25;\"IX\"",
           "pauli;coefficient\r\nZZ;-0,5\r\nIX; -0,250 \r\n", "-0,5\tZ0 Z1\n\u22122,5E-01\tX0",
           "ZZ,\"-0,5\"\nIX,\"-0,25\"", "-0.5\u00a0Z0\u2009Z1 -\u202f0.25 X0",
           // Coefficients first.
@@ -95,9 +97,10 @@ TEST_CASE("Pauli text that could be read in two ways is refused") {
     refused({"XX # first\nterm,value\nZZ,1"}, "as another line has");
     refused({"0.5 + 0j ZZ"}, "in parentheses");
     refused({"ZZ -0.5+1j\nXX -0.25+0j", "0.5+1j ZZ", "Z0 + 2j"}, "must be real");
-    refused(
-        {"0,-0.5,ZZ", "0.5,\n0.25,XX", "zz\n0.5 XX", "Sz Sz\n0.5 XX", "weight ZZ\n0.5 XX", "coefficient\n0.5\n0.25"},
-        "expected a Pauli term");
+    refused({",weight,pauli\n0,,ZZ", "0,-0.5,ZZ", "0.5,\n0.25,XX", "zz\n0.5 XX", "Sz Sz\n0.5 XX", "weight ZZ\n0.5 XX",
+             "coefficient\n0.5\n0.25"},
+            "expected a Pauli term");
+    refused({",pauli,coefficient\n0,ZZ,\n1,XX,"}, "two columns");
     refused({"Z1.5"}, "number of a qubit");
     refused({"Z0)", "[('ZZ', 1)] + XX"}, "expected the end");
     refused({std::string(100'000, '(')}, "nested");

@@ -74,6 +74,15 @@ TEST_CASE("validate takes every method") {
           Names{"density matrix by density", "probabilities by density", "counts by density"});
 }
 
+TEST_CASE("validate also checks the method that a run would take") {
+    const Circuit ghz = library::ghz(22);
+    const Simulator simulator({.backend = Backend::cpu});
+    REQUIRE(simulator.run(ghz).method == Method::stabilizer);
+    CHECK(compared(simulator.validate(ghz, {}, {.shots = 100})) ==
+          Names{"state by statevector", "state by stabilizer", "counts by statevector", "counts by stabilizer"});
+    CHECK(faults_between({Circuit(ghz).z(3), {}}, {ghz, {}}) == Names{"state by statevector", "state by stabilizer"});
+}
+
 TEST_CASE("validate holds gradients to differences, at any scale and near the edge of a domain") {
     const Circuit circuit = qasm::parse("input float a; input float t; input float p; input int n; qubit[2] q;"
                                         "ry(a) q[0]; crx(1e6 * t) q[0], q[1]; ry(sqrt(p)) q[1]; rx(0.1 * n) q[0];");

@@ -1,4 +1,5 @@
-#include "cli/devices.hpp"
+// Tries each GPU, to tell those that work from those that are only listed.
+#include "backends/registry.hpp"
 
 #include <kronket/error.hpp>
 #include <kronket/simulator.hpp>
@@ -6,10 +7,11 @@
 #include <fmt/format.h>
 #include <utility>
 
-namespace kronket::cli {
+namespace kronket {
 namespace {
 
 void try_gpu(const DeviceInfo& gpu) {
+    backends::open_device(gpu.backend, {.index = gpu.index})->retry_failed_builds();
     Circuit bell(2);
     bell.h(0).cx(0, 1);
     for (const Precision precision : {Precision::single, Precision::double_}) {
@@ -22,7 +24,7 @@ void try_gpu(const DeviceInfo& gpu) {
 
 } // namespace
 
-std::vector<BackendInfo> tried_backends() {
+std::vector<BackendInfo> try_backends() {
     std::vector<BackendInfo> backends = list_backends();
     for (BackendInfo& backend : backends) {
         for (const DeviceInfo& device : std::exchange(backend.devices, {})) {
@@ -40,4 +42,4 @@ std::vector<BackendInfo> tried_backends() {
     return backends;
 }
 
-} // namespace kronket::cli
+} // namespace kronket
