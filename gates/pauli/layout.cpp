@@ -80,27 +80,48 @@ std::string with_plain_spaces(std::string_view source) {
     return plain;
 }
 
+/// The cells of a line that are not empty.
+int count_cells(std::string_view line, char separator) {
+    int cells = 0;
+    for (std::size_t start = 0; start < line.size();) {
+        const auto cell = line.substr(start, line.find(separator, start) - start);
+        cells += cell.find_first_not_of(" \t\"") != cell.npos ? 1 : 0;
+        start += cell.size() + 1;
+    }
+    return cells;
+}
+
 /// pandas and R number the rows in a first column without a name.
-std::string without_row_numbers(std::string text) {
+std::string without_row_numbers(const std::string& text, std::string_view name) {
+    std::string plain = text;
     std::optional<char> separator;
     for (std::size_t start = 0; start < text.size();) {
-        const auto line = std::string_view(text).substr(start, text.find_first_of("\r\n", start) - start);
-        const std::size_t cell = line.find_first_not_of(separator ? "\"0123456789" : "\"");
-        if (cell != line.npos && !separator && std::string_view(",;\t").find(line[cell]) != line.npos &&
-            is_header(line)) {
-            separator = line[cell];
-        } else if (cell != line.npos && line[cell] == separator && std::ranges::count(line, line[cell]) > 1) {
-            std::fill_n(&text[start], cell + 1, ' ');
+        const auto whole = std::string_view(text).substr(start, text.find_first_of("\r\n", start) - start);
+        const auto line = whole.substr(0, std::min(whole.find('#'), whole.find("//")));
+        if (!separator) {
+            const auto names = line.substr(line.starts_with("\"\"") ? 2 : 0);
+            if (names.find_first_of(",;\t") == 0 && is_header(names)) {
+                separator = names.front();
+            }
+        } else if (count_cells(line, *separator) > 0) {
+            const auto number = line.substr(0, line.find(*separator));
+            if (number.find_first_not_of(" \"0123456789") != line.npos ||
+                count_cells(line.substr(number.size()), *separator) < 2) {
+                text::fail_at(name, text, start,
+                              "the header's first column has no name, so expected a row's number or nothing, "
+                              "and then a Pauli string and its coefficient");
+            }
+            std::fill_n(&plain[start], number.size() + 1, ' ');
         }
-        start += line.size() + 1;
+        start += whole.size() + 1;
     }
-    return text;
+    return plain;
 }
 
 } // namespace
 
 std::string plainly_spelt(std::string_view text, std::string_view name) {
-    const std::string spaced = without_row_numbers(with_plain_spaces(text));
+    const std::string spaced = without_row_numbers(with_plain_spaces(text), name);
     std::string plain = spaced;
     text::DecimalMarks marks(spaced, name);
     for (std::size_t start = 0; (start = spaced.find_first_not_of(' ', start)) != std::string::npos; ++start) {

@@ -41,7 +41,7 @@ struct WrittenTerm {
 };
 
 /// `text` with plain spaces for typeset ones and for a table's row numbers, and with points for its decimal commas.
-/// @throws InputError for a comma that could also group thousands.
+/// @throws InputError for a comma that could also group thousands, or a faulty row of a numbered table.
 [[nodiscard]] std::string plainly_spelt(std::string_view text, std::string_view name);
 
 /// Passes a header and any title above it, and returns whether there is one.

@@ -38,23 +38,20 @@ public:
         const bool is_open = options.method == Method::automatic;
         const bool on_density = options.method == Method::density || (is_open && noisy);
         const Method method = is_open ? Method::statevector : options.method;
-        const Method usual = is_open ? usual_method() : method;
         const bool has_values = !options.observables.empty();
         const bool samples = shots.value_or(noisy ? 1 : 0) > 0;
         const bool averages = has_values || samples || on_density;
-        stages_left_ = (options.gradient ? 1 : 0) + (averages ? 2 : 1) + (on_density && is_open ? 1 : 0) +
-                       (usual != method ? 1 : 0);
+        stages_left_ = (options.gradient ? 1 : 0) + (averages ? 2 : 1) + (on_density && is_open ? 1 : 0);
 
         // This comes first, since it also refuses the options that do not go with a gradient.
         const Result slopes = options.gradient ? run(method, 0, false, true) : Result();
         if (on_density) {
             compare_states(Method::density);
         }
-        if (method != Method::density) {
+        if (method != Method::density && compare_states(options.method) != method) {
             compare_states(method);
-        }
-        if (usual != method) {
-            compare_states(usual);
+            // The back end's comparison is the one that the verdict quotes.
+            std::iter_swap(validation_.comparisons.rbegin(), validation_.comparisons.rbegin() + 1);
         }
         const auto expected = averages ? average(samples || on_density, has_values || shots > 0) : std::nullopt;
         if (expected && on_density) {
@@ -81,15 +78,9 @@ public:
     }
 
 private:
-    /// What `auto` takes for one branch.
-    Method usual_method() {
-        RunOptions options = options_for(Method::automatic, 1);
-        options.observables.clear();
-        return sim::run(pool_, tested_.circuit, options).method;
-    }
-
-    /// Along one branch, with the same outcomes on both sides.
-    void compare_states(Method method) {
+    /// Along one branch, with the same outcomes on both sides. Returns the method that held the state.
+    Method compare_states(Method method) {
+        const double begun = finished_;
         const ProgressReporter stage = next_stage();
         const Circuit& circuit = tested_.circuit;
         const bool mixed = method == Method::density;
@@ -108,13 +99,17 @@ private:
             Path path(circuit, options.parameters, started.precision, expected.engine().num_qubits(), &noise);
             outcomes = follow(*started.engine, path, call_.seed);
         });
+        if (method == Method::automatic && placed.method != Method::statevector) { // That will need a stage too.
+            finished_ = begun;
+            stages_left_ += 2;
+            take_share();
+        }
         ProgressEstimator::current().begin_stage({call_.analysis.expanded_gates});
         // After an outcome that the reference holds impossible, the two states are orthogonal.
         const double distance = expected.retrace(outcomes) ? distance_of_states(placed, expected) : std::numbers::sqrt2;
-        add(mixed ? "density matrix" : "state", method, mixed ? "density matrix" : "state vector", distance);
-        if (validation_.comparisons.size() == 1) { // A method that comes later may not use the back end.
-            validation_.device = placed.device;
-        }
+        add(mixed ? "density matrix" : "state", placed.method, mixed ? "density matrix" : "state vector", distance);
+        validation_.device = placed.device;
+        return placed.method;
     }
 
     /// The reference's exact results. Unless they were `asked` for, they are given up where they would take very long.
@@ -221,10 +216,14 @@ private:
 
     /// Each stage is one piece of the reference's work, which takes nearly all the time.
     [[nodiscard]] ProgressReporter next_stage() {
+        take_share();
+        return {tested_.options.cancellation, {}};
+    }
+
+    void take_share() {
         const double share = (1 - finished_) / stages_left_--;
         call_.progress.set_finished(finished_, share);
         finished_ += share;
-        return {tested_.options.cancellation, {}};
     }
 
     void add(const char* quantity, Method method, const char* against, double distance, double least_tolerance = 0) {

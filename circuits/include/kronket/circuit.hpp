@@ -244,7 +244,8 @@ public:
                       const std::function<void(Circuit&, const Classical& value)>& body);
 
     /// A condition is no plain number: `c[0] == 1` compares a bit's index. Write `Classical::bit(c[0]) == 1`.
-    Circuit& when(int condition, std::invocable<Circuit&> auto then, const Body& otherwise = {}) = delete;
+    template <std::invocable<Circuit&> Then = Body>
+    Circuit& when(int condition, Then then, const Body& otherwise = {}) = delete;
     Circuit& repeat_while(int condition, const Body& body) = delete;
 
     /// Leave the innermost loop, or its present turn. Running one that is in no loop is an InputError.

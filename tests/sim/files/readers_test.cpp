@@ -97,10 +97,12 @@ TEST_CASE("Pauli text that could be read in two ways is refused") {
     refused({"XX # first\nterm,value\nZZ,1"}, "as another line has");
     refused({"0.5 + 0j ZZ"}, "in parentheses");
     refused({"ZZ -0.5+1j\nXX -0.25+0j", "0.5+1j ZZ", "Z0 + 2j"}, "must be real");
-    refused({",weight,pauli\n0,,ZZ", "0,-0.5,ZZ", "0.5,\n0.25,XX", "zz\n0.5 XX", "Sz Sz\n0.5 XX", "weight ZZ\n0.5 XX",
-             "coefficient\n0.5\n0.25"},
-            "expected a Pauli term");
-    refused({",pauli,coefficient\n0,ZZ,\n1,XX,"}, "two columns");
+    refused(
+        {"0,-0.5,ZZ", "0.5,\n0.25,XX", "zz\n0.5 XX", "Sz Sz\n0.5 XX", "weight ZZ\n0.5 XX", "coefficient\n0.5\n0.25"},
+        "expected a Pauli term");
+    refused({",pauli,coefficient\n0,ZZ,\n1,XX,", ",weight,pauli\n0,,ZZ", "\tweight\tpauli\n2\tZZ\t\n3\tXX\t",
+             ",weight,pauli\n2,ZZ # a, b", "\tweight\tpauli\n1.0\t-2\tXX"},
+            "first column has no name");
     refused({"Z1.5"}, "number of a qubit");
     refused({"Z0)", "[('ZZ', 1)] + XX"}, "expected the end");
     refused({std::string(100'000, '(')}, "nested");

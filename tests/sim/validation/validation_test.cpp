@@ -2,6 +2,8 @@
 #include "sim/validation/validation.hpp"
 #include "tests/sim/support.hpp"
 
+#include <set>
+
 namespace kronket::test {
 namespace {
 
@@ -81,6 +83,20 @@ TEST_CASE("validate also checks the method that a run would take") {
     CHECK(compared(simulator.validate(ghz, {}, {.shots = 100})) ==
           Names{"state by statevector", "state by stabilizer", "counts by statevector", "counts by stabilizer"});
     CHECK(faults_between({Circuit(ghz).z(3), {}}, {ghz, {}}) == Names{"state by statevector", "state by stabilizer"});
+}
+
+TEST_CASE("validate forces no method on a circuit that it suits only in part") {
+    const Simulator simulator({.backend = Backend::cpu});
+    const Circuit cone = Circuit(22, 2).append(library::ghz(22)).ry(0.3, 21).measure(0, 0).measure(1, 1);
+    CHECK(simulator.validate(cone).passed());
+
+    Circuit branching = Circuit(22, 1).h(0).measure(0, 0).append(library::ghz(22));
+    branching.when({0}, 1, [](Circuit& then) { then.t(3); });
+    std::set<Names> seen;
+    for (std::uint64_t seed = 0; seen.size() < 2 && seed < 20; ++seed) {
+        seen.insert(compared(simulator.validate(branching, {.seed = seed})));
+    }
+    CHECK(seen == std::set<Names>{{"state by statevector"}, {"state by statevector", "state by stabilizer"}});
 }
 
 TEST_CASE("validate holds gradients to differences, at any scale and near the edge of a domain") {
