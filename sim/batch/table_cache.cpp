@@ -2,6 +2,8 @@
 
 #include "backends/support/memory.hpp"
 
+#include <kronket/stopwatch.hpp>
+
 #include <cmath>
 
 namespace kronket::sim {
@@ -37,7 +39,7 @@ Evaluation blank_evaluation(int num_qubits, std::size_t parameters, std::size_t 
 
 std::optional<Evaluation> TableCache::evaluate(DevicePool& pool, const Choice& choice, const Circuit& circuit,
                                                std::span<const double> values, const std::vector<PauliSum>& observables,
-                                               const EvaluateOptions& options) {
+                                               const EvaluateOptions& options, double* seconds_starting) {
     std::ranges::for_each(observables, [&](const PauliSum& sum) { sum.require_width(circuit.num_qubits()); });
     std::list<Entry> taken = take(
         circuit, {observables, options.gradient, !options.weights.empty(), options.probabilities || options.states});
@@ -46,7 +48,11 @@ std::optional<Evaluation> TableCache::evaluate(DevicePool& pool, const Choice& c
     const std::size_t rounds = request.gradient && !request.weighted ? observables.size() : 1;
     if (traced && suits_a_batch(traced->footprint, rounds)) {
         const auto gates = static_cast<double>(traced->gates.size() * choice.work.rows * rounds);
+        const Stopwatch starting;
         auto place = place_batch(pool, choice, width_of(*traced, request), gates * (request.gradient ? 2 : 1));
+        if (seconds_starting != nullptr) {
+            *seconds_starting += starting.seconds();
+        }
         if (place && BatchPlanner::make_room(place->shape.shape, traced->footprint.widest_matrix)) {
             found = blank_evaluation(circuit.num_qubits(), traced->parameters.size(), observables.size(), options);
             if (!runner || runner->place().device != place->device || runner->place().threads != place->threads) {

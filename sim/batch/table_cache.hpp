@@ -13,11 +13,13 @@ namespace kronket::sim {
 class TableCache {
 public:
     /// As Simulator::evaluate(), for arguments of the right sizes. Nothing if the circuit or the device has no batches.
-    /// The device suits all the rows of the `choice`, of which these may be some.
+    /// The device suits all the rows of the `choice`, of which these may be some. The time that it takes to find and
+    /// start is added to any `seconds_starting`.
     [[nodiscard]] std::optional<Evaluation> evaluate(DevicePool& pool, const Choice& choice, const Circuit& circuit,
                                                      std::span<const double> values,
                                                      const std::vector<PauliSum>& observables,
-                                                     const EvaluateOptions& options);
+                                                     const EvaluateOptions& options,
+                                                     double* seconds_starting = nullptr);
 
 private:
     struct Entry {

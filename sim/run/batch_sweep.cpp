@@ -33,15 +33,18 @@ bool BatchedSweep::run(std::span<const Bindings> rows) {
     if (!table) {
         return false;
     }
+    double starting = 0;
     try {
         const ProgressReporter progress(options_.cancellation, {});
-        auto found = tables_.evaluate(pool_, runner_.choice(), circuit_, *table, options_.observables,
-                                      {.gradient = options_.gradient, .states = needs_states_, .rows = rows.size()});
+        auto found =
+            tables_.evaluate(pool_, runner_.choice(), circuit_, *table, options_.observables,
+                             {.gradient = options_.gradient, .states = needs_states_, .rows = rows.size()}, &starting);
         is_possible_ = found.has_value();
         if (!found) {
             return false;
         }
         found_ = std::move(*found);
+        seconds_starting_ = starting + (end_ ? 0 : runner_.seconds_choosing());
         if (!end_) {
             Bindings values = rows.front();
             values.insert(options_.parameters.begin(), options_.parameters.end());
@@ -52,7 +55,7 @@ bool BatchedSweep::run(std::span<const Bindings> rows) {
     } catch (const InputError&) {
         return false; // Run one by one, the rows before the fault are delivered, and it is reported as a sweep's.
     }
-    seconds_each_ = stopwatch.seconds() / static_cast<double>(rows.size());
+    seconds_each_ = (stopwatch.seconds() - starting) / static_cast<double>(rows.size());
     return true;
 }
 
@@ -84,7 +87,8 @@ Result BatchedSweep::result_of(std::size_t row, std::uint64_t seed, PlacedEngine
     noise_.warn(result.warnings);
     result.device = found_.device;
     result.passes = found_.passes;
-    result.seconds = {.simulate = seconds_each_, .sample = stopwatch.seconds()};
+    result.seconds = {
+        .setup = row == 0 ? seconds_starting_ : 0, .simulate = seconds_each_, .sample = stopwatch.seconds()};
     return result;
 }
 

@@ -39,6 +39,7 @@ private:
     std::optional<Path> end_; ///< Of the circuit, which all rows reach alike.
     Evaluation found_;
     double seconds_each_ = 0;
+    double seconds_starting_ = 0; ///< Which count towards the first of the rows.
 };
 
 } // namespace kronket::sim

@@ -32,6 +32,7 @@ public:
 
     [[nodiscard]] const Workload& work() const { return chooser_.work(); }
     [[nodiscard]] const Choice& choice() { return chooser_.choice(); }
+    [[nodiscard]] double seconds_choosing() const { return chooser_.seconds_choosing(); }
 
     /// `options` may differ from the runner's only in the seed and the parameters, or by asking for less.
     /// `placed` keeps an engine from run to run. Thread-safe, with a `placed` for each thread.

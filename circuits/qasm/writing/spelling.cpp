@@ -238,6 +238,18 @@ std::string Speller::write_list(std::span<const Expression> nodes, std::string_v
     return fmt::format("{}", fmt::join(texts, separator));
 }
 
+/// Version 3 narrows the 1 of `c & 1` to the bits of c. Where the 1 is a whole number, c is written as one too.
+Speller::Text Speller::write_beside(const Node& node, Operation operation, const Node& other) {
+    const bool would_narrow = operation >= Operation::bit_and && operation <= Operation::bit_xor &&
+                              other.form == Node::Form::constant && other.type == Type{Kind::integer} &&
+                              node.type.kind <= Kind::bits && node.type.width != Type::unknown_width;
+    if (!would_narrow || names_ != Names::valid) {
+        return write(node);
+    }
+    const Type number = node.type.width < 64 ? Type{Kind::integer} : Type{Kind::unsigned_integer, node.type.width};
+    return {fmt::format("{}({})", to_string(number), write(node).text)};
+}
+
 Speller::Text Speller::write_operation(const Node& node) {
     const OperationInfo& about = info(node.operation);
     const std::string_view spelling = version_ == 3                        ? about.spelling
@@ -248,16 +260,17 @@ Speller::Text Speller::write_operation(const Node& node) {
         return {fmt::format("{}({})", spelling, write_list(node.operands, ", "))};
     }
     const Node& a = *node.operands[0];
-    const Text left = write(a);
     if (about.arity == 1) {
-        return {fmt::format("{}{}", spelling, left.within(atom)), about.precedence};
+        return {fmt::format("{}{}", spelling, write(a).within(atom)), about.precedence};
     }
     const Node& b = *node.operands[1];
+    const Text left = write_beside(a, node.operation, b);
     const bool compares_number =
         is_comparison(node.operation) && b.form == Node::Form::constant && b.type.is_integral();
     const bool is_power = node.operation == Operation::power;
-    const std::string right =
-        compares_number ? to_decimal(b.value) : write(b).within(is_power ? atom : about.precedence + 1);
+    const std::string right = compares_number
+                                  ? to_decimal(b.value)
+                                  : write_beside(b, node.operation, a).within(is_power ? atom : about.precedence + 1);
     return {fmt::format("{} {} {}", left.within(is_power ? atom : about.precedence), spelling, right),
             about.precedence};
 }

@@ -56,6 +56,7 @@ private:
     };
 
     Text write(const circuits::Node& node);
+    Text write_beside(const circuits::Node& node, circuits::Operation operation, const circuits::Node& other);
     Text write_operation(const circuits::Node& node);
     Text write_member(const circuits::Node& node);
     std::string write_list(std::span<const circuits::Expression> nodes, std::string_view separator);

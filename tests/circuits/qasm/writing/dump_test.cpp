@@ -139,6 +139,23 @@ TEST_CASE("conditions survive in both versions") {
     CHECK_THROWS_WITH_AS((void)qasm::dump(circuit, 2), Contains("several registers"), InputError);
 }
 
+TEST_CASE("a number beside bits keeps its width") {
+    for (const int width : {1, 2, 63, 64, 70}) {
+        Circuit circuit(1, width);
+        const Classical result = Classical::bits(circuit.add_bits("result", 72));
+        const Classical bits = Classical::bits(Register{.size = width});
+        const Classical bit = Classical::bit(0);
+        circuit.h(0).measure(0, 0);
+        for (const Classical& value : {~(bits & 1), 1 ^ bits, ~(1 | bit), (bit == 1) ^ 1, (bits | 1) << 2}) {
+            INFO(width, ": ", value);
+            const Circuit whole = Circuit(circuit).assign(result, value.as_uint(72));
+            CHECK(same(outcomes_of(qasm::parse(qasm::dump(whole, 3))), outcomes_of(whole)));
+        }
+    }
+    const Circuit mixed = qasm2("qreg q[1]; creg a[2]; creg b[1]; h q; measure q -> b; a = 1 ^ b[0];");
+    CHECK(same(outcomes_of(written(mixed, 3)), {{"0 01", 0.5}, {"1 00", 0.5}}));
+}
+
 TEST_CASE("any name is written as a valid one") {
     Circuit circuit;
     for (const char* name : {"x", "Big", "two words;", "é", "è", "9", "input", "pi", "q0"}) {
