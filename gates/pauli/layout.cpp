@@ -99,14 +99,14 @@ std::string without_row_numbers(const std::string& text, std::string_view name) 
         const auto whole = std::string_view(text).substr(start, text.find_first_of("\r\n", start) - start);
         const auto line = whole.substr(0, std::min(whole.find('#'), whole.find("//")));
         if (!separator) {
-            const auto names = line.substr(line.starts_with("\"\"") ? 2 : 0);
-            if (names.find_first_of(",;\t") == 0 && is_header(names)) {
+            const auto names = line.substr(std::min(line.find_first_not_of(" \""), line.size()));
+            if (names.find_first_of(",;\t") == 0 && count_cells(names, names.front()) > 1 && is_header(names)) {
                 separator = names.front();
             }
         } else if (count_cells(line, *separator) > 0) {
             const auto number = line.substr(0, line.find(*separator));
             if (number.find_first_not_of(" \"0123456789") != line.npos ||
-                count_cells(line.substr(number.size()), *separator) < 2) {
+                (!number.empty() && count_cells(line.substr(number.size()), *separator) < 2)) {
                 text::fail_at(name, text, start,
                               "the header's first column has no name, so expected a row's number or nothing, "
                               "and then a Pauli string and its coefficient");

@@ -38,7 +38,7 @@ private:
     /// Passes any heading, and gives the member that reads what follows.
     Form choose_form() {
         scanner_.skip_lines();
-        const bool has_header = skip_header(scanner_);
+        has_header_ = skip_header(scanner_);
         scanner_.accept("QubitOperator:");
         scanner_.skip_lines();
         if (scanner_.at_end()) {
@@ -56,7 +56,7 @@ private:
                 return &PauliReader::read_list_of_pairs;
             }
         }
-        return is_table(scanner_, has_header) ? &PauliReader::read_table : &PauliReader::read_sum;
+        return is_table(scanner_, has_header_) ? &PauliReader::read_table : &PauliReader::read_sum;
     }
 
     /// Lines of "ZZI 0.5".
@@ -86,6 +86,9 @@ private:
         bool on_new_line = true;
         scanner_.skip_lines();
         do {
+            if (has_header_ && !on_new_line) { // Else the 1 of "1 -0.5 ZZ" would be a term.
+                scanner_.fail("under a header, each row is one term; if the rows are numbered, remove the numbers");
+            }
             terms.push_back(read_term(factor, depth, on_new_line));
             if (!scanner_.at_line_end() && !scanner_.next_is(")") && !PauliScanner(scanner_).read_sign()) {
                 scanner_.fail(PauliScanner(scanner_).accept_separator()
@@ -232,6 +235,7 @@ private:
     PauliScanner scanner_;
     PauliSum sum_;
     int dense_width_ = 0;
+    bool has_header_ = false;
 };
 
 } // namespace

@@ -108,7 +108,9 @@ private:
         // After an outcome that the reference holds impossible, the two states are orthogonal.
         const double distance = expected.retrace(outcomes) ? distance_of_states(placed, expected) : std::numbers::sqrt2;
         add(mixed ? "density matrix" : "state", placed.method, mixed ? "density matrix" : "state vector", distance);
-        validation_.device = placed.device;
+        if (validation_.comparisons.front().method != Method::density || mixed) { // The verdict quotes that one.
+            validation_.device = placed.device;
+        }
         return placed.method;
     }
 

@@ -49,7 +49,8 @@ TEST_CASE("tables, broken lines and what other tools print give the same Pauli s
           "ZZ\t-0.5 +0.j\r\nIX\t-0.25-0.j", "sep=,\nIsing model,\n,\npauli,coefficient\nZZ,-0.5,\n,,\nIX,-0.25,\n,,",
           "\"ZZ\",\"-0.5\"\n\"IX\",\"(-0.25+0j)\"", "ZZ: -0.5\nIX: -0.25", "{'ZZ': -0.5, 'IX': (-0.25+0j)}",
           // Decimal commas, and the spaces of a web page.
-          ",pauli,coefficient\n0,ZZ,-0.5\n1,IX,-0.25\n",
+          "\uFEFF\tweight\tpauli\n1\t-0.5\tZZ\n2\t-0.25\tIX", "\tpauli weight\n\tZZ -0.5\n\tIX -0.25",
+          "\tweight\tpauli\n\t-0.5 ZZ\n\t-0.25 IX", ",pauli,coefficient\n0,ZZ,-0.5\n1,IX,-0.25\n",
           "\"\";\"weight\";\"term\"\r\n\"1\";-0,5;\"ZZ\"\r\n\"2\";-0,25;\"IX\"",
           "pauli;coefficient\r\nZZ;-0,5\r\nIX; -0,250 \r\n", "-0,5\tZ0 Z1\n\u22122,5E-01\tX0",
           "ZZ,\"-0,5\"\nIX,\"-0,25\"", "-0.5\u00a0Z0\u2009Z1 -\u202f0.25 X0",
@@ -103,6 +104,7 @@ TEST_CASE("Pauli text that could be read in two ways is refused") {
     refused({",pauli,coefficient\n0,ZZ,\n1,XX,", ",weight,pauli\n0,,ZZ", "\tweight\tpauli\n2\tZZ\t\n3\tXX\t",
              ",weight,pauli\n2,ZZ # a, b", "\tweight\tpauli\n1.0\t-2\tXX"},
             "first column has no name");
+    refused({"weight\tpauli\n1\t-0.5\tZZ", "  coefficient pauli\n1 -0.5 ZZ"}, "each row is one term");
     refused({"Z1.5"}, "number of a qubit");
     refused({"Z0)", "[('ZZ', 1)] + XX"}, "expected the end");
     refused({std::string(100'000, '(')}, "nested");
